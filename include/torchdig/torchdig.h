@@ -1,0 +1,166 @@
+/*
+ * libtorchdig reads what PyTorch's compiler leaves behind, and never runs any of it.
+ *
+ * Open the inputs once with td_dig_open(), then ask questions of the result. The library writes
+ * only to the streams and paths that it is given, and never exits. Use a td_dig from one thread at
+ * a time; different ones are independent.
+ *
+ * Zero every options structure before filling it: zero is each field's default, and later releases
+ * take new fields out of `reserved`. A NULL filter or options pointer means all defaults.
+ */
+#ifndef TD_TORCHDIG_TORCHDIG_H
+#define TD_TORCHDIG_TORCHDIG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <torchdig/error.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The library's version, such as "1.2.3". */
+TD_API const char *td_version(void);
+
+/** Everything found in a set of inputs. */
+typedef struct td_dig td_dig;
+
+/** Work that td_dig_open() may leave out. Each function names what it cannot do without. */
+enum {
+    TD_SKIP_ARTIFACTS = 1 << 0,  /**< Kernels, the timeline and other derived files. */
+    TD_SKIP_CHECKSUMS = 1 << 1,  /**< PyTorch's MD5s, in logs of more than 32 MiB. */
+    TD_SKIP_COMPONENTS = 1 << 2, /**< The components of cache keys. */
+};
+
+typedef struct {
+    unsigned skip; /**< TD_SKIP_* flags. */
+    unsigned jobs; /**< Threads; 0 is one for each core. It never changes a result. */
+    uint64_t reserved[6];
+} td_read_options;
+
+/**
+ * Read files, folders, archives, bundles or "-" (standard input).
+ *
+ * Damage inside an input is a warning, not an error. Files are read again when their artifacts are
+ * asked for, so they must stay in place until td_dig_close().
+ *
+ * @param[out] out Untouched on error.
+ * @return NULL; TD_ERR_IO if an input cannot be opened; TD_ERR_UNRECOGNISED if none is ours.
+ */
+TD_API TD_NODISCARD td_error *td_dig_open(td_dig **out, const char *const *inputs, size_t count,
+                                          const td_read_options *options);
+
+/** Release a dig and every string that it handed out. NULL is allowed. */
+TD_API void td_dig_close(td_dig *dig);
+
+/** Something wrong with an input. */
+typedef struct {
+    const char *code; /**< A stable word, such as "checksum". */
+    const char *message;
+    const char *where; /**< "FILE" or "FILE:LINE". */
+} td_warning;
+
+/** Warning number `index`, or NULL past the last. */
+TD_API const td_warning *td_dig_warning(const td_dig *dig, size_t index);
+
+/** An error that PyTorch met. What is unknown is NULL, or -1. */
+typedef struct {
+    const char *compile; /**< Such as "2/0". */
+    int rank;
+    const char *stage; /**< "dynamo", "aotautograd", "inductor", "backend" or "neuron". */
+    const char *type;  /**< The innermost exception's bare name. */
+    const char *message;
+    const char *where; /**< The user's "FILE:LINE". */
+} td_failure_info;
+
+/** Failure number `index`, or NULL past the last. */
+TD_API const td_failure_info *td_dig_failure(const td_dig *dig, size_t index);
+
+/** Where a report goes, and in what form. */
+typedef struct {
+    FILE *file;
+    bool json;
+    bool all; /**< Do not summarise long lists. */
+    bool colour;
+    bool terminal; /**< Escape control characters even in artifacts and scripts. */
+    uint64_t reserved[2];
+} td_printer;
+
+/** Selects artifacts. Each field is a comma-separated list of values, or NULL for any. */
+typedef struct {
+    const char *kind;    /**< Such as "runnable,graph". */
+    const char *compile; /**< Such as "2/0". */
+    const char *rank;
+    uint64_t reserved[2];
+} td_filter;
+
+/** A file or folder to create. It appears whole or not at all. */
+typedef struct {
+    const char *path;
+    bool force; /**< Replace what is there, unless it is or holds an input. */
+    uint64_t reserved[2];
+} td_target;
+
+/** Say what happened, failures first. */
+TD_API TD_NODISCARD td_error *td_show(td_dig *dig, const td_printer *printer);
+
+/** List artifacts. Needs artifacts and checksums. */
+TD_API TD_NODISCARD td_error *td_list(td_dig *dig, const td_filter *filter,
+                                      const td_printer *printer);
+
+/**
+ * Write one artifact's bytes. Needs artifacts.
+ *
+ * @param path What td_list() shows, or an ending of it; NULL if the filter leaves only one.
+ * @return TD_ERR_USAGE unless exactly one artifact fits.
+ */
+TD_API TD_NODISCARD td_error *td_cat(td_dig *dig, const td_filter *filter, const char *path,
+                                     const td_printer *printer);
+
+/** Write artifacts and their manifest into a folder. Needs artifacts and checksums. */
+TD_API TD_NODISCARD td_error *td_extract(td_dig *dig, const td_filter *filter,
+                                         const td_target *target, const td_printer *printer);
+
+typedef struct {
+    td_filter filter;
+    bool raw; /**< PyTorch's own script, untouched. */
+    uint64_t reserved[8];
+} td_repro_options;
+
+/**
+ * Write a script that reproduces the failure. Needs artifacts.
+ *
+ * @param target With a NULL path, the script goes to the printer in place of the summary.
+ * @return TD_ERR_NO_ANSWER, with the reason, if no script can be made.
+ */
+TD_API TD_NODISCARD td_error *td_repro(td_dig *dig, const td_repro_options *options,
+                                       const td_target *target, const td_printer *printer);
+
+typedef struct {
+    td_filter filter;
+    uint64_t reserved[8];
+} td_bundle_options;
+
+/**
+ * Write a .tar.gz that is the same bytes on every run. Needs artifacts and checksums.
+ *
+ * @param target With a NULL path, the file is named from its content, in the current folder.
+ */
+TD_API TD_NODISCARD td_error *td_bundle(td_dig *dig, const td_bundle_options *options,
+                                        const td_target *target, const td_printer *printer);
+
+/**
+ * Compare a bundle, or an extracted folder, with its manifest.
+ *
+ * @param[out] intact Whether no file was changed, missing or added.
+ */
+TD_API TD_NODISCARD td_error *td_verify(const char *path, const td_printer *printer, bool *intact);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,109 @@
+#include "base/json_skim.h"
+
+/* The size of the string that opens `text`, quotes included; 0 if it never ends. */
+static size_t string_size(td_str text)
+{
+    for (size_t at = 1; at < text.size; at++) {
+        const char *quote = memchr(text.data + at, '"', text.size - at);
+        if (!quote)
+            break;
+        at = (size_t)(quote - text.data);
+        size_t backslashes = 0;
+        while (text.data[at - 1 - backslashes] == '\\')
+            backslashes++;
+        if (backslashes % 2 == 0)
+            return at + 1;
+    }
+    return 0;
+}
+
+static size_t container_size(td_str text, bool *too_deep)
+{
+    size_t depth = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        char c = text.data[at];
+        if (c == '"') {
+            size_t size = string_size(td_str_skip(text, at));
+            if (size == 0)
+                break;
+            at += size - 1;
+        } else if ((c == '{' || c == '[') && ++depth >= TD_JSON_DEPTH_LIMIT) {
+            *too_deep = true;
+            break;
+        } else if ((c == '}' || c == ']') && --depth == 0) {
+            return at + 1;
+        }
+    }
+    return 0;
+}
+
+static bool is_scalar(char c) { return td_is_dotted(c) || c == '-' || c == '+'; }
+
+static bool take_value(td_skim *skim, td_str *value)
+{
+    td_str_take(&skim->rest, td_is_space);
+    td_str text = skim->rest;
+    char first = td_str_at(text, 0);
+    size_t size = first == '"'                   ? string_size(text)
+                  : first == '{' || first == '[' ? container_size(text, &skim->too_deep)
+                                                 : td_str_take(&text, is_scalar).size;
+    *value = td_str_head(skim->rest, size);
+    skim->rest = td_str_skip(skim->rest, size);
+    td_str_take(&skim->rest, td_is_space);
+    return size > 0;
+}
+
+static void close_if_done(td_skim *skim)
+{
+    if (td_str_at(skim->rest, 0) != skim->closer)
+        return;
+    skim->rest = td_str_skip(skim->rest, 1);
+    skim->closer = 0;
+    skim->complete = true;
+}
+
+td_skim td_skim_begin(td_str text)
+{
+    td_skim skim = {.rest = text};
+    td_str_take(&skim.rest, td_is_space);
+    if (td_str_eat(&skim.rest, "{"))
+        skim.closer = '}';
+    else if (td_str_eat(&skim.rest, "["))
+        skim.closer = ']';
+    else
+        return skim;
+    td_str_take(&skim.rest, td_is_space);
+    close_if_done(&skim);
+    return skim;
+}
+
+bool td_skim_next(td_skim *skim, td_str *key, td_str *value)
+{
+    td_str quoted = TD_LITERAL("");
+    bool keyed = skim->closer == ']' || (skim->closer == '}' && take_value(skim, &quoted) &&
+                                         quoted.data[0] == '"' && td_str_eat(&skim->rest, ":"));
+    if (!keyed || !take_value(skim, value)) {
+        skim->closer = 0;
+        return false;
+    }
+    *key = td_skim_unquoted(quoted);
+    if (!td_str_eat(&skim->rest, ",")) {
+        close_if_done(skim);
+        skim->closer = 0;
+    }
+    return true;
+}
+
+td_str td_skim_member(td_str object, const char *key)
+{
+    td_skim skim = td_skim_begin(object);
+    for (td_str name, value; td_skim_next(&skim, &name, &value);)
+        if (td_str_is(name, key))
+            return value;
+    return TD_LITERAL("");
+}
+
+td_str td_skim_unquoted(td_str value)
+{
+    return td_str_eat(&value, "\"") && td_str_eat_end(&value, "\"") ? value : TD_LITERAL("");
+}

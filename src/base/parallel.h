@@ -1,0 +1,24 @@
+/* Numbered tasks spread over threads, with a result that does not depend on how many. */
+#ifndef TD_BASE_PARALLEL_H
+#define TD_BASE_PARALLEL_H
+
+#include "base/error.h"
+
+typedef struct {
+    size_t count;
+    void *context;
+
+    /* Each thread has this many bytes of its own, zeroed at first and released by `cleanup`. */
+    size_t worker_size;
+    void (*cleanup)(void *worker);
+
+    /* Runs for many tasks at once. */
+    td_error *(*prepare)(void *context, void *worker, size_t task);
+    /* Optional. Follows `prepare` on the same worker, for one task at a time and in their order. */
+    td_error *(*commit)(void *context, void *worker, size_t task);
+} td_tasks;
+
+/* Runs them on `jobs` threads, or one a core for 0, until all are done or one fails. */
+td_error *td_tasks_run(const td_tasks *tasks, unsigned jobs);
+
+#endif

@@ -1,0 +1,183 @@
+#include "base/staged.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+td_error *td_write_all(int fd, td_str bytes, const char *name)
+{
+    while (bytes.size) {
+        TD_TRY(td_checkpoint());
+        ssize_t written = write(fd, bytes.data, bytes.size);
+        if (written < 0 && errno != EINTR)
+            return td_error_system(errno, "writing %s", name);
+        bytes = td_str_skip(bytes, (size_t)TD_MAX(written, 0));
+    }
+    return NULL;
+}
+
+/* Follows no link and, unlike nftw(), allocates nothing: it also runs when memory has run out. */
+static void remove_tree(int parent, const char *name)
+{
+    if (unlinkat(parent, name, 0) == 0)
+        return;
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    struct dirent64 entries[4];
+    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
+        for (const char *at = (const char *)entries; at < (const char *)entries + size;) {
+            const struct dirent64 *entry = (const void *)at;
+            if (!td_str_is_any(td_str_of(entry->d_name), ".|.."))
+                remove_tree(folder, entry->d_name);
+            at += entry->d_reclen;
+        }
+    }
+    close(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+static bool is_empty_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    size_t entries = 0;
+    while (entries < 3 && readdir(folder))
+        entries++;
+    closedir(folder);
+    return entries < 3;
+}
+
+static td_error *check_place(const char *path, bool is_folder, bool force)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    if (is_folder ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))
+        return td_error_new(TD_ERR_EXISTS, "%s exists and is not a %s", path,
+                            is_folder ? "folder" : "regular file");
+    if (force || (is_folder && is_empty_folder(path)))
+        return NULL;
+    return td_error_new(TD_ERR_EXISTS, "%s exists; choose another name, or replace it with --force",
+                        path);
+}
+
+static int create_exclusively(const char *path, bool is_folder)
+{
+    if (!is_folder)
+        return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return mkdir(path, 0777) == 0 ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+}
+
+static td_error *begin(td_staged *staged, const td_target *target, bool is_folder)
+{
+    td_str path = td_str_of(target->path);
+    while (path.size > 1 && td_str_eat_end(&path, "/"))
+        continue;
+    if (path.size == 0 || td_str_is_any(td_path_name(path), ".|.."))
+        return td_error_new(TD_ERR_USAGE, "'%.*s' cannot be the output; name a new %s",
+                            TD_FMT(path), is_folder ? "folder" : "file");
+    *staged = (td_staged){.is_folder = is_folder, .force = target->force};
+    staged->path = td_str_copy(&staged->arena, path).data;
+    TD_TRY(check_place(staged->path, is_folder, target->force));
+
+    td_str folder = td_str_head(path, path.size - td_path_name(path).size);
+    for (unsigned attempt = 0;; attempt++) {
+        const char *name = td_format(&staged->arena, "%.*s.torchdig-%ld-%u.tmp", TD_FMT(folder),
+                                     (long)getpid(), attempt);
+        TD_TRY(td_checkpoint());
+        staged->fd = create_exclusively(name, is_folder);
+        if (staged->fd >= 0) {
+            staged->temporary = name;
+            staged->is_open = true;
+            return NULL;
+        }
+        if (errno != EEXIST)
+            return td_error_system(errno, "creating %s", staged->path);
+    }
+}
+
+td_error *td_staged_file(td_staged *staged, const td_target *target)
+{
+    return begin(staged, target, false);
+}
+
+td_error *td_staged_folder(td_staged *staged, const td_target *target)
+{
+    return begin(staged, target, true);
+}
+
+/* rename() replaces only an empty folder, so the old one steps aside until the new one is in. */
+static td_error *replace_folder(td_staged *staged)
+{
+    const char *aside = td_format(&staged->arena, "%s.old", staged->temporary);
+    TD_TRY(td_checkpoint());
+    if (rename(staged->path, aside) != 0)
+        return td_error_system(errno, "replacing %s", staged->path);
+    if (rename(staged->temporary, staged->path) != 0) {
+        int number = errno;
+        (void)rename(aside, staged->path);
+        return td_error_system(number, "replacing %s", staged->path);
+    }
+    remove_tree(AT_FDCWD, aside);
+    return NULL;
+}
+
+td_error *td_staged_commit(td_staged *staged)
+{
+    staged->is_open = false;
+    if (close(staged->fd) != 0)
+        return td_error_system(errno, "writing %s", staged->path);
+    TD_TRY(td_checkpoint());
+    if (!staged->is_folder)
+        TD_TRY(check_place(staged->path, false, staged->force));
+    if (rename(staged->temporary, staged->path) != 0) {
+        if (!staged->is_folder || !staged->force)
+            return td_error_system(errno, "creating %s", staged->path);
+        TD_TRY(replace_folder(staged));
+    }
+    staged->temporary = NULL;
+    return NULL;
+}
+
+void td_staged_cleanup(td_staged *staged)
+{
+    if (staged->is_open)
+        close(staged->fd);
+    if (staged->temporary)
+        remove_tree(AT_FDCWD, staged->temporary);
+    td_arena_cleanup(&staged->arena);
+}
+
+static td_error *write_staged(void *context, td_str bytes)
+{
+    const td_staged *staged = context;
+    return td_write_all(staged->fd, bytes, staged->path);
+}
+
+td_sink td_staged_sink(td_staged *staged) { return (td_sink){write_staged, staged}; }
+
+static void create_parents(int folder, const char *name)
+{
+    TD_AUTO(td_buf) parent = {0};
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        parent.size = 0;
+        td_buf_add(&parent, (td_str){name, (size_t)(slash - name)});
+        mkdirat(folder, td_buf_cstr(&parent), 0777); /* Opening the file reports a failure. */
+    }
+}
+
+td_error *td_staged_create(const td_staged *folder, const char *name, int *fd)
+{
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    *fd = openat(folder->fd, name, flags, 0666);
+    if (*fd < 0 && errno == ENOENT) {
+        create_parents(folder->fd, name);
+        *fd = openat(folder->fd, name, flags, 0666);
+    }
+    return *fd < 0 ? td_error_system(errno, "creating %s/%s", folder->path, name) : NULL;
+}

@@ -1,0 +1,110 @@
+#include "input/content.h"
+
+typedef struct {
+    td_sink sink;
+    unsigned form;
+    bool inside_line, after_first_line;
+    size_t size;
+    char pending[TD_KIB(32)];
+} untabber;
+
+static td_error *flush(untabber *u)
+{
+    td_str bytes = {u->pending, u->size};
+    u->size = 0;
+    return u->sink.write(u->sink.context, bytes);
+}
+
+static inline td_error *emit(untabber *u, td_str bytes)
+{
+    if (bytes.size > sizeof u->pending - u->size) {
+        TD_TRY(flush(u));
+        if (bytes.size > sizeof u->pending)
+            return u->sink.write(u->sink.context, bytes);
+    }
+    memcpy(u->pending + u->size, bytes.data, bytes.size);
+    u->size += bytes.size;
+    return NULL;
+}
+
+static td_error *untab(untabber *u, td_str rest)
+{
+    while (rest.size) {
+        const char *newline = memchr(rest.data, '\n', rest.size);
+        td_str line = td_str_head(rest, newline ? (size_t)(newline - rest.data) : rest.size);
+        rest = td_str_skip(rest, line.size + 1);
+        if (!u->inside_line) {
+            if (!td_str_eat(&line, "\t") && !(u->form & TD_TRIMMED))
+                continue;
+            if (u->after_first_line)
+                TD_TRY(emit(u, TD_LITERAL("\n")));
+            u->after_first_line = true;
+        }
+        if (newline && (u->form & TD_CRLF))
+            td_str_eat_end(&line, "\r");
+        TD_TRY(emit(u, line));
+        u->inside_line = !newline;
+    }
+    return NULL;
+}
+
+td_error *td_content_stream(td_window *window, td_content content, td_sink sink)
+{
+    untabber u; /* Not zeroed whole: most payloads are far smaller than its buffer. */
+    u.sink = sink;
+    u.form = content.form;
+    u.inside_line = u.after_first_line = false;
+    u.size = 0;
+
+    td_str piece;
+    for (uint64_t at = 0; at < content.span.size; at += piece.size) {
+        TD_TRY(td_window_read(window, content.span, at, 2, &piece));
+        /* A CR is judged by the byte after it, so no piece but the last may end in a lone one. */
+        if (at + piece.size < content.span.size)
+            td_str_eat_end(&piece, "\r");
+        TD_TRY(content.form & TD_TABBED ? untab(&u, piece) : sink.write(sink.context, piece));
+    }
+    return u.size ? flush(&u) : NULL;
+}
+
+td_error *td_content_load(td_window *window, td_content content, td_buf *into)
+{
+    into->size = 0;
+    if (content.span.size > TD_TEXT_LIMIT)
+        return td_error_new(TD_ERR_LIMIT, "the text is larger than the limit of %zu MiB",
+                            TD_TEXT_LIMIT >> 20);
+    return td_content_stream(window, content, td_buf_sink(into));
+}
+
+typedef struct {
+    td_sink sink;
+    td_buf partial;
+} line_splitter;
+
+static void line_splitter_cleanup(line_splitter *splitter) { td_buf_cleanup(&splitter->partial); }
+
+static td_error *split_lines(void *context, td_str rest)
+{
+    line_splitter *splitter = context;
+    while (rest.size) {
+        size_t newline = td_str_find(rest, "\n");
+        td_str line = newline == TD_NOT_FOUND ? rest : td_str_head(rest, newline + 1);
+        rest = td_str_skip(rest, line.size);
+        if (splitter->partial.size || newline == TD_NOT_FOUND) {
+            td_buf_add(&splitter->partial, line);
+            if (newline == TD_NOT_FOUND && splitter->partial.size < TD_LINE_LIMIT)
+                break;
+            line = td_buf_str(&splitter->partial);
+            splitter->partial.size = 0;
+        }
+        TD_TRY(splitter->sink.write(splitter->sink.context, line));
+    }
+    return td_checkpoint();
+}
+
+td_error *td_content_lines(td_window *window, td_content content, td_sink sink)
+{
+    TD_AUTO(line_splitter) splitter = {.sink = sink};
+    TD_TRY(td_content_stream(window, content, (td_sink){split_lines, &splitter}));
+    return splitter.partial.size ? sink.write(sink.context, td_buf_str(&splitter.partial)) : NULL;
+}

@@ -1,0 +1,161 @@
+#include "input/span.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/staged.h"
+
+#define SPOOL_MEMORY TD_MIB(8)
+#define READ_SIZE TD_KIB(256)
+
+static const char spool_name[] = "a temporary file (TMPDIR chooses its folder)";
+
+void td_spool_close(td_file *spool)
+{
+    if (spool->overflowed)
+        close(spool->overflow_fd);
+    free(spool->memory);
+    *spool = (td_file){0};
+}
+
+static td_error *open_overflow(td_file *spool)
+{
+    const char *folder = getenv("TMPDIR");
+    TD_AUTO(td_buf) path = {0};
+    td_buf_printf(&path, "%s/torchdig-XXXXXX", folder && *folder ? folder : "/tmp");
+    TD_TRY(td_checkpoint());
+    spool->overflow_fd = mkostemp(path.data, O_CLOEXEC);
+    if (spool->overflow_fd < 0)
+        return td_error_system(errno, "creating %s", spool_name);
+    unlink(path.data);
+    spool->overflowed = true;
+    return NULL;
+}
+
+static td_error *append(void *context, td_str bytes)
+{
+    td_file *spool = context;
+    if (!spool->memory)
+        spool->memory = td_realloc(NULL, SPOOL_MEMORY);
+    if (!spool->memory)
+        return td_error_no_memory();
+    if (spool->size < SPOOL_MEMORY && bytes.size) {
+        td_str part = td_str_head(bytes, SPOOL_MEMORY - (size_t)spool->size);
+        memcpy(spool->memory + spool->size, part.data, part.size);
+        spool->size += part.size;
+        bytes = td_str_skip(bytes, part.size);
+    }
+    if (bytes.size && !spool->overflowed)
+        TD_TRY(open_overflow(spool));
+    spool->size += bytes.size;
+    return td_write_all(spool->overflow_fd, bytes, spool_name);
+}
+
+td_sink td_spool_sink(td_file *spool) { return (td_sink){append, spool}; }
+
+td_error *td_spool_add(td_file *spool, td_str bytes, td_span *out)
+{
+    *out = (td_span){spool, spool->size, bytes.size};
+    return append(spool, bytes);
+}
+
+static void close_file(td_window *window)
+{
+    if (window->open_file)
+        close(window->fd);
+    window->open_file = NULL;
+}
+
+void td_window_cleanup(td_window *window)
+{
+    close_file(window);
+    free(window->data);
+    *window = (td_window){0};
+}
+
+static td_error *read_exactly(int fd, const char *name, uint64_t offset, char *into, size_t size)
+{
+    while (size) {
+        TD_TRY(td_checkpoint());
+        ssize_t got = pread(fd, into, size, (off_t)offset);
+        if (got == 0)
+            return td_error_new(TD_ERR_IO, "%s became shorter while it was being read", name);
+        if (got < 0 && errno != EINTR)
+            return td_error_system(errno, "reading %s", name);
+        size_t count = (size_t)TD_MAX(got, 0);
+        into += count;
+        offset += count;
+        size -= count;
+    }
+    return NULL;
+}
+
+static td_error *read_spool(td_span span, char *into)
+{
+    size_t size = (size_t)span.size, copied = 0;
+    if (span.offset < SPOOL_MEMORY) {
+        copied = TD_MIN(size, SPOOL_MEMORY - (size_t)span.offset);
+        memcpy(into, span.file->memory + span.offset, copied);
+    }
+    if (copied == size)
+        return NULL;
+    return read_exactly(span.file->overflow_fd, spool_name, span.offset + copied - SPOOL_MEMORY,
+                        into + copied, size - copied);
+}
+
+static td_error *read_file(td_window *window, td_span span)
+{
+    if (window->open_file != span.file) {
+        close_file(window);
+        window->fd = open(span.file->path, O_RDONLY | O_CLOEXEC);
+        if (window->fd < 0)
+            return td_error_system(errno, "%s", span.file->path);
+        window->open_file = span.file;
+    }
+    return read_exactly(window->fd, span.file->path, span.offset, window->data, (size_t)span.size);
+}
+
+static td_error *fill(td_window *window, td_span span)
+{
+    window->held = (td_span){0};
+    if (span.size > window->capacity) {
+        free(window->data);
+        window->data = td_realloc(NULL, (size_t)span.size);
+        window->capacity = window->data ? (size_t)span.size : 0;
+    }
+    if (!window->data)
+        return td_error_no_memory();
+    TD_TRY(span.file->path ? read_file(window, span) : read_spool(span, window->data));
+    window->held = span;
+    return NULL;
+}
+
+td_error *td_window_read(td_window *window, td_span span, uint64_t at, size_t wanted, td_str *out)
+{
+    td_span needed = td_span_part(span, at, TD_MAX(wanted, 1));
+    *out = TD_LITERAL("");
+    if (needed.size == 0)
+        return NULL;
+    const td_span *held = &window->held;
+    if (held->file != span.file || needed.offset < held->offset ||
+        needed.offset + needed.size > held->offset + held->size)
+        TD_TRY(fill(window, td_span_part(span, at, TD_MAX(wanted, READ_SIZE))));
+    uint64_t end = TD_MIN(held->offset + held->size, span.offset + span.size);
+    *out = (td_str){window->data + (needed.offset - held->offset), (size_t)(end - needed.offset)};
+    return NULL;
+}
+
+td_error *td_window_line(td_window *window, td_span span, uint64_t at, td_str *out)
+{
+    for (size_t wanted = 1;; wanted = TD_MIN(2 * out->size, TD_LINE_LIMIT)) {
+        TD_TRY(td_window_read(window, span, at, wanted, out));
+        *out = td_str_head(*out, TD_LINE_LIMIT);
+        const char *end = memchr(out->data, '\n', out->size);
+        if (end)
+            out->size = (size_t)(end + 1 - out->data);
+        if (end || out->size == TD_LINE_LIMIT || at + out->size >= span.size)
+            return NULL;
+    }
+}

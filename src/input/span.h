@@ -1,0 +1,69 @@
+/*
+ * Where bytes are. Whatever came from a pipe, an archive or a decoder is first put into the spool,
+ * so that everything above this layer can read any input at any offset, as often as it likes.
+ */
+#ifndef TD_INPUT_SPAN_H
+#define TD_INPUT_SPAN_H
+
+#include "base/buf.h"
+
+#define TD_LINE_LIMIT TD_MIB(64)
+
+/* A file on disk or, without a path, a spool: a few megabytes of memory and then an unnamed
+ * temporary file. Zero is an empty spool. */
+typedef struct {
+    const char *path;
+    char *memory;
+    uint64_t size;
+    bool overflowed;
+    int overflow_fd;
+} td_file;
+
+typedef struct {
+    const td_file *file;
+    uint64_t offset, size;
+} td_span;
+
+static inline td_span td_span_part(td_span span, uint64_t from, uint64_t size)
+{
+    from = TD_MIN(from, span.size);
+    return (td_span){span.file, span.offset + from, TD_MIN(size, span.size - from)};
+}
+
+void td_spool_close(td_file *spool);
+
+/* Appends. One thread may do so while others read what was there before. */
+td_sink td_spool_sink(td_file *spool);
+td_error *td_spool_add(td_file *spool, td_str bytes, td_span *out);
+
+/* What was appended since the spool's size was `start`. */
+static inline td_span td_spool_since(const td_file *spool, uint64_t start)
+{
+    return (td_span){spool, start, spool->size - start};
+}
+
+/* One thread's buffered view of spans. Zero is an empty window. */
+typedef struct {
+    td_span held;
+    char *data;
+    size_t capacity;
+    const td_file *open_file;
+    int fd;
+} td_window;
+
+void td_window_cleanup(td_window *window);
+
+/* Bytes of `span` from `at`: `wanted` or more, unless the span ends first. They are valid until
+ * the window is next used. */
+td_error *td_window_read(td_window *window, td_span span, uint64_t at, size_t wanted, td_str *out);
+
+/* All of a span that the caller knows to be of a reasonable size. */
+static inline td_error *td_window_whole(td_window *window, td_span span, td_str *out)
+{
+    return td_window_read(window, span, 0, (size_t)span.size, out);
+}
+
+/* The line at `at` with its LF, or its first TD_LINE_LIMIT bytes; empty at the end. */
+td_error *td_window_line(td_window *window, td_span span, uint64_t at, td_str *out);
+
+#endif
