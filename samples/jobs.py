@@ -1,0 +1,99 @@
+"""The small torch.compile jobs that record.py records. Run one with `python jobs.py NAME`."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+import torch
+import torch._inductor.config as inductor
+from torch import Tensor
+
+
+def project(x: Tensor, weight: Tensor) -> Tensor:
+    print("projecting")
+    return x @ weight
+
+
+def activate(x: Tensor, bias: Tensor) -> Tensor:
+    return (x.tanh() + bias).relu().mean(-1)
+
+
+def break_relu() -> None:
+    """Turns on PyTorch's own test switch, which makes Inductor write invalid C++ for relu."""
+    inductor.cpp.inject_relu_bug_TESTING_ONLY = "compile_error"
+
+
+def failing() -> None:
+    """A graph break, a recompile, and then a kernel that does not compile."""
+    compiled = torch.compile(project)
+    for rows in (2, 3):
+        hidden = compiled(torch.ones(rows, 5), torch.ones(5, 6))
+    break_relu()
+    torch.compile(activate)(hidden, torch.ones(6))
+
+
+def backward() -> None:
+    """The forward graph compiles, and the backward graph does not."""
+
+    class Gate(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx: object, x: Tensor) -> Tensor:
+            return x + 2
+
+        @staticmethod
+        def backward(ctx: object, grad: Tensor) -> Tensor:
+            return grad.relu()
+
+    break_relu()
+    torch.compile(lambda x: Gate.apply(x))(torch.ones(3, requires_grad=True)).sum().backward()
+
+
+def killed() -> None:
+    """The process is killed while Inductor lowers its graph."""
+    from torch._inductor.graph import GraphLowering
+
+    GraphLowering.output = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+    torch.compile(activate)(torch.ones(2, 6), torch.ones(6))
+
+
+def multiply(rows: int = 2) -> None:
+    torch.compile(lambda a, b: a @ b)(torch.ones(rows, 5), torch.ones(5, 6))
+
+
+def ranks() -> None:
+    """Each rank gets a batch of another size."""
+    torch.distributed.init_process_group("gloo")
+    multiply(2 + torch.distributed.get_rank())
+    torch.distributed.destroy_process_group()
+
+
+def tuesday() -> None:
+    """Monday's job, with one setting changed."""
+    inductor.epilogue_fusion = False
+    multiply()
+
+
+def aoti() -> None:
+    layers = torch.nn.Sequential(torch.nn.Linear(5, 6), torch.nn.Tanh())
+    program = torch.export.export(layers, (torch.ones(2, 5),))
+    torch._inductor.aoti_compile_and_package(program, package_path="model.pt2")
+
+
+JOBS: dict[str, Callable[[], None]] = {
+    "failing": failing,
+    "failing-2.4": failing,
+    "backward": backward,
+    "killed": killed,
+    "ranks": ranks,
+    "monday": multiply,
+    "tuesday": tuesday,
+    "aoti": aoti,
+}
+
+if __name__ == "__main__":
+    inductor.cpp.vec_isa_ok = False  # The probes take a minute, and say nothing about the job.
+    if hasattr(inductor, "cpp_cache_precompile_headers"):
+        inductor.cpp_cache_precompile_headers = False
+        inductor.aot_inductor.precompile_headers = False
+    JOBS[sys.argv[1]]()
