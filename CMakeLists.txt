@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.18)
+project(torchdig VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Reads what torch.compile and AOTInductor leave behind")
+
+option(TORCHDIG_TESTS "Build the tests (needs cmocka)" OFF)
+option(TORCHDIG_WERROR "Treat warnings as errors" OFF)
+set(TORCHDIG_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2
+                    -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers)
+if(TORCHDIG_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(TORCHDIG_SANITIZE)
+  add_compile_definitions(TD_SANITIZED)
+  add_compile_options(-fsanitize=${TORCHDIG_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${TORCHDIG_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET libarchive zlib libcjson libelf nettle)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c extract/*.c)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${program_sources})
+
+add_library(libtorchdig STATIC ${library_sources})
+set_target_properties(libtorchdig PROPERTIES OUTPUT_NAME torchdig)
+target_include_directories(libtorchdig PUBLIC include src .)
+target_compile_definitions(libtorchdig PRIVATE TD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(libtorchdig PUBLIC PkgConfig::DEPS Threads::Threads m)
+
+add_executable(torchdig ${program_sources})
+target_link_libraries(torchdig PRIVATE libtorchdig)
+
+if(TORCHDIG_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

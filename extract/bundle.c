@@ -1,0 +1,222 @@
+/*
+ * Bundles and extracted folders. What they keep under inputs/ is read again by the other
+ * extractors, so an old bundle gains from every later improvement. The manifest supplies only the
+ * findings and artifacts of inputs that were left out.
+ */
+#include "base/text.h"
+#include "decode/manifest.h"
+#include "extract/extractor.h"
+
+static bool is_bundle_member(td_str path)
+{
+    td_str rest;
+    if (!td_str_rcut(path, "torchdig-", NULL, &rest))
+        return false;
+    return td_str_take(&rest, td_is_hex).size == 8 && td_str_eat(&rest, "/") &&
+           !td_str_starts(rest, "inputs/");
+}
+
+static td_match probe(td_str path, td_str head)
+{
+    if (td_str_is(td_path_name(path), "manifest.json") && td_is_manifest(head))
+        return TD_MATCH_CONTENT;
+    /* An archive's members are kept only if they are claimed, and the manifest may come last. */
+    return is_bundle_member(path) ? TD_MATCH_NAME : TD_MATCH_NONE;
+}
+
+static bool is_manifest(const td_source *source)
+{
+    return source->extractor == &td_bundle_extractor &&
+           td_str_is(td_path_name(td_str_of(source->name)), "manifest.json");
+}
+
+static td_str root_of(const char *manifest)
+{
+    td_str root = td_str_of(manifest);
+    td_str_eat_end(&root, "manifest.json");
+    return root;
+}
+
+/* The root of the bundle that holds `name`, with its final slash. */
+static const td_entry *find_root(const td_table *roots, td_str name)
+{
+    for (size_t size = 0; size < name.size; size++) {
+        const td_entry *root = size == 0 || name.data[size - 1] == '/'
+                                   ? td_table_find(roots, td_str_head(name, size))
+                                   : NULL;
+        if (root)
+            return root;
+    }
+    return NULL;
+}
+
+void td_bundle_unwrap(td_dig *dig, td_sources *sources)
+{
+    TD_AUTO(td_arena) scratch = {0};
+    td_table roots = {0};
+    TD_EACH (source, *sources)
+        if (is_manifest(*source))
+            td_table_first(&scratch, &roots, root_of((*source)->name));
+
+    TD_EACH (each, *sources) {
+        td_source *source = *each;
+        const td_entry *root = find_root(&roots, td_str_of(source->name));
+        if (!root) {
+            if (source->extractor == &td_bundle_extractor)
+                source->extractor = NULL;
+            continue;
+        }
+        td_table_set(&dig->arena, &dig->bundled_files, td_str_of(source->path), source);
+        td_str below = td_str_skip(td_str_of(source->name), root->key.size);
+        if (!td_str_eat(&below, "inputs/"))
+            source->extractor = &td_bundle_extractor;
+        else if (roots.entries.count == 1)
+            source->name = below.data;
+    }
+}
+
+typedef struct {
+    td_dig *dig;
+    const td_source *manifest;
+    td_str text;
+    td_arena arena;
+    td_table present; /* The names of the inputs that the bundle holds. */
+    td_table folders; /* Of the compiles that come from the manifest. */
+} restorer;
+
+static void restorer_cleanup(restorer *r) { td_arena_cleanup(&r->arena); }
+
+static const char *text_of(restorer *r, const td_json *object, const char *key)
+{
+    const char *text = td_json_string(object, key);
+    return text ? td_text_copy(&r->dig->arena, td_str_of(text)) : NULL;
+}
+
+static const td_source *find_file(restorer *r, const td_json *artifact)
+{
+    const char *path = td_json_string(artifact, "path");
+    const char *full =
+        td_format(&r->arena, "%.*s%s", TD_FMT(root_of(r->manifest->path)), path ? path : "");
+    const td_source *file = td_table_get(&r->dig->bundled_files, td_str_of(full));
+    return file && file->span.file ? file : NULL;
+}
+
+static bool is_present(const restorer *r, const td_json *finding)
+{
+    return td_table_find(&r->present, td_str_of(td_json_string(finding, "input"))) != NULL;
+}
+
+static void find_present_inputs(restorer *r)
+{
+    TD_AUTO(td_manifest_list) list = td_manifest_list_of(r->text, "artifacts");
+    while (td_manifest_next(&list)) {
+        const char *input = td_json_string(td_json_get(list.item, "origin"), "input");
+        if (td_str_starts(td_str_of(td_json_string(list.item, "path")), "inputs/") &&
+            find_file(r, list.item))
+            td_table_first(&r->arena, &r->present, td_str_of(input));
+    }
+}
+
+static void restore_compiles(restorer *r)
+{
+    TD_AUTO(td_manifest_list) list = td_manifest_list_of(r->text, "compiles");
+    while (td_manifest_next(&list)) {
+        const td_json *item = list.item;
+        td_str folder = td_str_of(td_json_string(item, "folder"));
+        if (is_present(r, item) || folder.size == 0)
+            continue;
+        td_compile *compile =
+            td_dig_add_compile(r->dig, r->manifest, text_of(r, item, "id"),
+                               td_json_index(item, "rank"), td_path_name(folder).data);
+        if (!compile)
+            return;
+        int status = td_name_index(td_status_names, TD_COUNT(td_status_names),
+                                   td_str_of(td_json_string(item, "status")));
+        compile->status = (td_status)TD_MAX(status, 0);
+        compile->function = text_of(r, item, "function");
+        compile->where = text_of(r, item, "where");
+        compile->phase = text_of(r, item, "phase");
+        compile->seconds = td_json_number(item, "seconds");
+        td_table_set(&r->arena, &r->folders, folder, compile);
+    }
+}
+
+static void restore_artifact(restorer *r, const td_json *item, const td_source *file)
+{
+    int kind = td_name_index(td_kind_names, TD_KIND_COUNT, td_str_of(td_json_string(item, "kind")));
+    int integrity = td_name_index(td_integrity_names, TD_INTEGRITY_COUNT,
+                                  td_str_of(td_json_string(item, "integrity")));
+    td_artifact artifact = {
+        .name = td_text_copy(&r->dig->arena, td_str_of(td_json_string(item, "name"))),
+        .kind = (td_kind)TD_MAX(kind, 0),
+        .integrity = (td_integrity)TD_MAX(integrity, 0),
+        .is_backward = cJSON_IsTrue(td_json_get(item, "backward")),
+        .content.span = file->span,
+        .size = file->span.size,
+        .source = r->manifest,
+    };
+    td_str path = td_str_of(td_json_string(item, "path")), folder = path;
+    while (!artifact.compile && (folder = td_path_parent(folder)).size)
+        artifact.compile = td_table_get(&r->folders, folder);
+    td_dig_add_artifact(r->dig, artifact, artifact.compile ? artifact.compile->folder : "",
+                        td_str_skip(path, folder.size));
+}
+
+static void restore_artifacts(restorer *r)
+{
+    TD_AUTO(td_manifest_list) list = td_manifest_list_of(r->text, "artifacts");
+    while (td_manifest_next(&list)) {
+        const td_source *file = find_file(r, list.item);
+        if (!file)
+            td_warn(r->dig, r->manifest, 0, "missing", "%s is listed, but is not there",
+                    td_str_of(td_json_string(list.item, "path")).data);
+        else if (!is_present(r, td_json_get(list.item, "origin")))
+            restore_artifact(r, list.item, file);
+    }
+}
+
+static void restore_failures(restorer *r)
+{
+    TD_AUTO(td_manifest_list) list = td_manifest_list_of(r->text, "failures");
+    while (td_manifest_next(&list)) {
+        const td_json *item = list.item;
+        td_failure failure = {
+            .info.rank = td_json_index(item, "rank"),
+            .info.stage = text_of(r, item, "stage"),
+            .info.where = text_of(r, item, "where"),
+            .compile = td_table_get(&r->folders, td_str_of(td_json_string(item, "folder"))),
+            .source = r->manifest,
+            .is_backward = td_same(td_json_string(item, "direction"), "backward"),
+        };
+        td_exception raised = {td_str_of(td_json_string(item, "type")),
+                               td_str_of(td_json_string(item, "message"))};
+        if (!is_present(r, item))
+            td_dig_add_failure(r->dig, failure, raised);
+    }
+}
+
+static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
+{
+    if (!is_manifest(source))
+        return NULL;
+    TD_AUTO(restorer) r = {.dig = dig, .manifest = source};
+    TD_TRY(td_window_whole(window, td_span_part(source->span, 0, TD_MANIFEST_LIMIT), &r.text));
+    td_error *error = td_manifest_check(r.text);
+    if (error && !td_error_is_damage(error))
+        return td_error_wrap(error, "%s", source->path);
+    if (error)
+        td_warn(dig, source, 0, "garbled", "%s", td_error_message(error));
+    td_error_free(error);
+
+    TD_PUSH(&dig->arena, dig->inputs, (td_input){source, "bundle"});
+    TD_AUTO(td_json) *versions = td_json_parse(td_skim_member(r.text, "versions"));
+    TD_JSON_EACH (version, cJSON_IsObject(versions) ? versions : NULL)
+        td_dig_set_version(dig, version->string, td_str_of(cJSON_GetStringValue(version)));
+    find_present_inputs(&r);
+    restore_compiles(&r);
+    restore_artifacts(&r);
+    restore_failures(&r);
+    return NULL;
+}
+
+const td_extractor td_bundle_extractor = {.probe = probe, .scan = scan};

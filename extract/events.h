@@ -1,0 +1,35 @@
+/* Chromium events: each process opens and closes named phases, which nest. */
+#ifndef TD_EXTRACT_EVENTS_H
+#define TD_EXTRACT_EVENTS_H
+
+#include "model/model.h"
+
+typedef struct {
+    td_str name;
+    char phase; /* 'B' begins, 'E' ends, 'i' is an instant; 0 if the text is no event. */
+    double microseconds;
+} td_event;
+
+/* Finds these three without reading the arguments, which can be large. */
+td_event td_event_skim(td_str json);
+
+typedef struct {
+    const char *name;
+    double microseconds;
+    td_compile *compile;
+} td_open_phase;
+
+/* Zero is a process in which nothing is open. */
+typedef struct {
+    TD_VEC(td_open_phase) open;
+} td_phases;
+
+/* `compile` is the one that the event belongs to, or NULL. */
+void td_phases_apply(td_dig *dig, td_phases *phases, td_event event, td_compile *compile);
+
+bool td_phases_in_backward(const td_phases *phases);
+
+/* At the end of a log: a compile that is still inside a phase never ended. */
+void td_phases_finish(const td_phases *phases);
+
+#endif

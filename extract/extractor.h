@@ -1,0 +1,26 @@
+/* An extractor recognises one kind of input and fills the model from it. */
+#ifndef TD_EXTRACT_EXTRACTOR_H
+#define TD_EXTRACT_EXTRACTOR_H
+
+#include "model/model.h"
+
+typedef enum { TD_MATCH_NONE, TD_MATCH_NAME, TD_MATCH_CONTENT } td_match;
+
+struct td_extractor {
+    /* `head` may be short or empty, and is UTF-8 if the file is marked as text. No I/O. */
+    td_match (*probe)(td_str path, td_str head);
+
+    /* One of these two is set. Each calls td_dig_add_input() for the files that it understands.
+     * Damage is a warning; an error ends the whole dig. */
+    td_error *(*scan)(td_dig *dig, td_window *window, const td_source *source);
+    td_error *(*scan_all)(td_dig *dig, const td_sources *sources);
+};
+
+extern const td_extractor td_bundle_extractor;
+extern const td_extractor td_trace_extractor;
+
+/* Turns the sources of bundles and extracted folders into those of the inputs that they were made
+ * from, so that the other extractors read them as they read the originals. */
+void td_bundle_unwrap(td_dig *dig, td_sources *sources);
+
+#endif

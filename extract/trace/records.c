@@ -1,0 +1,185 @@
+#include "extract/trace/records.h"
+
+#include "base/hash.h"
+#include "base/json.h"
+
+/* Read with the chunk, so that its last record is usually in the window too. */
+#define OVERHANG TD_KIB(64)
+
+typedef struct {
+    td_chunk *chunk;
+    td_span log;
+    uint64_t end; /* Of the chunk. */
+    uint64_t at;  /* Always the start of a line. */
+    bool check_all;
+} reader;
+
+void td_chunk_cleanup(td_chunk *chunk)
+{
+    td_window_cleanup(&chunk->window);
+    td_arena_cleanup(&chunk->arena);
+}
+
+/* Moves past the next LF, however far away it is, but not past `limit`. */
+static td_error *skip_line(reader *r, uint64_t limit)
+{
+    for (td_str bytes; r->at < limit;) {
+        TD_TRY(td_window_read(&r->chunk->window, r->log, r->at, 1, &bytes));
+        const char *newline = memchr(bytes.data, '\n', bytes.size);
+        r->at += newline ? (size_t)(newline + 1 - bytes.data) : bytes.size;
+        if (newline) {
+            r->chunk->lines += r->at <= r->end;
+            break;
+        }
+    }
+    return NULL;
+}
+
+/* Moves past whole lines that start with a tab, as far as the window reaches. */
+static void skip_tabbed_lines(reader *r, td_str bytes)
+{
+    if (r->at < r->end)
+        bytes = td_str_head(bytes, (size_t)(r->end - r->at));
+    uint64_t lines = 0;
+    const char *at = bytes.data, *end = bytes.data + bytes.size;
+    for (const char *newline; at < end && *at == '\t'; at = newline + 1, lines++) {
+        newline = memchr(at, '\n', (size_t)(end - at));
+        if (!newline)
+            break;
+    }
+    if (r->at < r->end)
+        r->chunk->lines += lines;
+    r->at += (size_t)(at - bytes.data);
+}
+
+/* Moves to the next line that is neither part of a payload nor empty, or to `limit`. */
+static td_error *skip_payload(reader *r, uint64_t limit)
+{
+    for (td_str bytes; r->at < limit;) {
+        TD_TRY(td_window_read(&r->chunk->window, r->log, r->at, 3, &bytes));
+        uint64_t before = r->at;
+        if (bytes.data[0] == '\t')
+            skip_tabbed_lines(r, bytes);
+        else if (bytes.data[0] != '\n' && !td_str_starts_any(bytes, "\r\n|\r\r\n"))
+            break;
+        if (r->at == before)
+            TD_TRY(skip_line(r, limit));
+    }
+    return NULL;
+}
+
+/* An editor may have changed line ends or trimmed lone tabs, and only the MD5 can tell. */
+static td_error *check_payload(reader *r, td_record *record, td_str md5)
+{
+    static const unsigned doubts[] = {0, TD_CRLF, TD_TRIMMED, TD_CRLF | TD_TRIMMED};
+    record->integrity = TD_MISMATCH;
+    for (size_t i = 0; i < TD_COUNT(doubts); i++) {
+        td_content guess = {record->payload.span, record->payload.form ^ doubts[i]};
+        td_md5 hash;
+        TD_TRY(td_content_stream(&r->chunk->window, guess, td_md5_begin(&hash)));
+        td_md5_digest digest = td_md5_end(&hash);
+        bool matches = td_str_is(md5, digest.hex);
+        if (i == 0 || matches) {
+            record->payload = guess;
+            record->payload_size = hash.size;
+        }
+        if (matches || md5.size == 0) {
+            record->integrity = matches ? TD_VERIFIED : TD_UNCHECKED;
+            break;
+        }
+    }
+    return NULL;
+}
+
+static td_error *read_event(reader *r, td_record *record)
+{
+    if (record->payload.span.size > TD_TEXT_LIMIT)
+        return NULL;
+    td_str json; /* Tabs and CRs are white space to JSON, so the payload needs no decoding. */
+    TD_TRY(td_window_read(&r->chunk->window, r->log, record->payload.span.offset - r->log.offset,
+                          (size_t)record->payload.span.size, &json));
+    json = td_str_head(json, (size_t)record->payload.span.size);
+    if (record->integrity == TD_MISMATCH) {
+        TD_AUTO(td_json) *parsed = td_json_parse(json);
+        if (!parsed)
+            return NULL;
+    }
+    record->event = td_event_skim(json);
+    record->event.name = td_str_copy(&r->chunk->arena, record->event.name);
+    return NULL;
+}
+
+static td_span span_in_line(const reader *r, td_str line, td_str part)
+{
+    return td_span_part(r->log, part.size ? r->at + (size_t)(part.data - line.data) : 0, part.size);
+}
+
+static void read_header(reader *r, td_str line, td_record *record, td_str *md5)
+{
+    td_log_prefix prefix;
+    td_envelope envelope = {.rank = -1, .autograd_id = -1, .frame_id = -1, .frame_compile_id = -1};
+    td_str json = td_str_trim_end(line);
+    td_str_eat(&json, "\xEF\xBB\xBF"); /* Logs get joined with `cat`. */
+    if (line.size == TD_LINE_LIMIT) {
+        record->state = TD_RECORD_TOO_LONG;
+    } else if (!td_trace_header_eat(&json, &prefix)) {
+        record->state = TD_RECORD_STRAY;
+    } else {
+        td_envelope_state state = td_envelope_parse(json, &envelope);
+        record->state = state == TD_ENVELOPE_OK       ? TD_RECORD_OK
+                        : state == TD_ENVELOPE_BROKEN ? TD_RECORD_BROKEN
+                                                      : TD_RECORD_TOO_DEEP;
+        record->pid = prefix.pid;
+        record->time = prefix.time;
+        record->envelope = span_in_line(r, line, json);
+    }
+    record->rank = envelope.rank;
+    record->autograd_id = envelope.autograd_id;
+    record->frame_id = envelope.frame_id;
+    record->frame_compile_id = envelope.frame_compile_id;
+    record->kind = td_str_copy(&r->chunk->arena, envelope.kind);
+    record->metadata = span_in_line(r, line, envelope.metadata);
+    record->stack = span_in_line(r, line, envelope.stack);
+    record->payload.form = TD_TABBED | (td_str_ends(line, "\r\n") ? TD_CRLF : 0);
+    *md5 = td_str_copy(&r->chunk->arena, envelope.md5);
+}
+
+static td_error *read_record(reader *r)
+{
+    td_record record = {.line = r->chunk->lines};
+    td_str line, md5;
+    TD_TRY(td_window_line(&r->chunk->window, r->log, r->at, &line));
+    read_header(r, line, &record, &md5);
+    r->at += line.size - 1;
+    TD_TRY(skip_line(r, r->log.size));
+
+    uint64_t start = r->at;
+    TD_TRY(skip_payload(r, r->log.size));
+    record.payload.span = td_span_part(r->log, start, r->at - start);
+    record.ends_log = r->at == r->log.size;
+    if (md5.size ? r->check_all || record.ends_log : r->at > start)
+        TD_TRY(check_payload(r, &record, md5));
+    record.has_payload = md5.size || record.payload_size;
+    if (record.state == TD_RECORD_OK && td_str_is(record.kind, "chromium_event"))
+        TD_TRY(read_event(r, &record));
+    TD_PUSH(&r->chunk->arena, r->chunk->records, record);
+    return NULL;
+}
+
+td_error *td_chunk_read(td_chunk *chunk, td_span log, uint64_t start, bool check_all)
+{
+    td_arena_cleanup(&chunk->arena);
+    *chunk = (td_chunk){.window = chunk->window};
+    reader r = {chunk, log, TD_MIN(start + TD_CHUNK_SIZE, log.size), start, check_all};
+
+    /* The byte before the chunk tells whether a line starts with it. */
+    td_str bytes;
+    TD_TRY(
+        td_window_read(&chunk->window, log, start - (start > 0), TD_CHUNK_SIZE + OVERHANG, &bytes));
+    if (start > 0 && bytes.data[0] != '\n')
+        TD_TRY(skip_line(&r, r.end));
+    TD_TRY(skip_payload(&r, r.end));
+    while (r.at < r.end)
+        TD_TRY(read_record(&r));
+    return NULL;
+}

@@ -1,0 +1,52 @@
+/*
+ * Splits a TORCH_TRACE log into records: a header line, then payload lines that start with a tab.
+ * This half of the work keeps no state, so threads do it for many chunks of a log at once.
+ */
+#ifndef TD_EXTRACT_TRACE_RECORDS_H
+#define TD_EXTRACT_TRACE_RECORDS_H
+
+#include "decode/trace_line.h"
+#include "extract/events.h"
+
+#define TD_CHUNK_SIZE TD_MIB(1)
+
+typedef enum {
+    TD_RECORD_OK,
+    TD_RECORD_STRAY, /* A line that is no header. */
+    TD_RECORD_BROKEN,
+    TD_RECORD_TOO_DEEP,
+    TD_RECORD_TOO_LONG,
+} td_record_state;
+
+typedef struct {
+    td_record_state state;
+    uint64_t line; /* Lines of the chunk that precede it. */
+    uint64_t pid, time;
+    int rank, autograd_id, frame_id, frame_compile_id;
+
+    td_str kind;
+    td_span envelope, metadata, stack;
+    td_event event;
+
+    bool has_payload;
+    bool ends_log;
+    td_content payload;
+    uint64_t payload_size;
+    td_integrity integrity;
+} td_record;
+
+/* The records whose headers start in one chunk. Zero is an empty one. */
+typedef struct {
+    td_window window;
+    td_arena arena;
+    TD_VEC(td_record) records;
+    uint64_t lines; /* That end inside the chunk. */
+} td_chunk;
+
+void td_chunk_cleanup(td_chunk *chunk);
+
+/* Reads the chunk of `log` that begins at `start`. The log's last payload is checked against its
+ * MD5 even without `check_all`, since that is how a cut shows. */
+td_error *td_chunk_read(td_chunk *chunk, td_span log, uint64_t start, bool check_all);
+
+#endif

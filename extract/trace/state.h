@@ -1,0 +1,67 @@
+/* What has to be remembered between the records of one log. */
+#ifndef TD_EXTRACT_TRACE_STATE_H
+#define TD_EXTRACT_TRACE_STATE_H
+
+#include "extract/trace/records.h"
+
+/* A compile, as one log tells of it. */
+typedef struct {
+    td_compile *compile;
+    size_t records;
+    td_artifact *metadata;   /* The envelopes that have no payload. */
+    const char *stage;       /* The furthest that it got. */
+    const char *error_stage; /* By the traceback that precedes the metrics of a failure. */
+    bool has_started, has_breaks, has_backward_graph, has_forward_code, has_ended;
+    bool last_was_backward; /* Of the graphs that Inductor received. */
+} td_trace_compile;
+
+typedef struct {
+    td_process *process;
+    td_table file_names; /* Interned by number. */
+    td_table compiles;   /* An id to the latest td_trace_compile that had it. */
+    td_trace_compile *unnumbered;
+    td_artifact *metadata; /* The envelopes of no compile. */
+    td_phases phases;
+} td_trace_process;
+
+typedef struct {
+    td_dig *dig;
+    const td_source *source;
+    td_arena arena;
+    td_table processes;
+    td_artifact *log;
+    bool has_runnable;
+
+    /* In PyTorch 2.4 a "process" is a thread, and a forked child knows its parent's names. Each
+     * falls back on these, which all of them write to. */
+    td_table file_names, compiles;
+
+    uint64_t lines;        /* Before the current chunk. */
+    bool after_stray_line; /* Or before the first record, where a title may stand. */
+} td_trace;
+
+/* One record, with everything needed to understand it. */
+typedef struct {
+    td_trace *trace;
+    td_window *window;
+    const td_record *record;
+    uint64_t line;
+    td_str name;           /* Its kind, or the name of the artifact that it holds. */
+    const char *extension; /* For its payload's file. */
+    td_trace_process *process;
+    td_trace_compile *compile; /* NULL outside a compile. */
+} td_trace_step;
+
+/* Takes the next record of the log into the model. */
+td_error *td_trace_apply(td_trace *trace, td_window *window, const td_record *record);
+void td_trace_finish(td_trace *trace);
+
+/* Sets the step's process and compile. */
+td_error *td_trace_locate(td_trace_step *step);
+
+/* These each read one kind of metadata. */
+td_error *td_trace_read_file_name(const td_trace_step *step);
+td_error *td_trace_read_stack(const td_trace_step *step, td_span json);
+td_error *td_trace_read_metrics(const td_trace_step *step);
+
+#endif

@@ -1,0 +1,80 @@
+/* TORCH_TRACE logs. Threads read chunks of all the logs, and take turns to apply them in order. */
+#include "base/parallel.h"
+#include "extract/extractor.h"
+#include "extract/trace/state.h"
+#include "input/unicode.h"
+
+/* Up to here, checking every payload takes too little time to be worth leaving out. */
+#define ALWAYS_CHECKED TD_MIB(32)
+
+typedef struct {
+    const td_source *source;
+    td_span text;
+    uint64_t start;
+} chunk_place;
+
+typedef struct {
+    td_dig *dig;
+    td_arena arena;
+    TD_VEC(chunk_place) chunks;
+    td_trace trace; /* The log that is being applied. */
+} scanner;
+
+static void scanner_cleanup(scanner *s)
+{
+    td_arena_cleanup(&s->trace.arena);
+    td_arena_cleanup(&s->arena);
+}
+
+static td_match probe(td_str path, td_str head)
+{
+    (void)path;
+    td_log_prefix prefix;
+    for (td_str line; td_str_next_line(&head, &line);)
+        if (td_trace_header_eat(&line, &prefix))
+            return TD_MATCH_CONTENT;
+    return TD_MATCH_NONE;
+}
+
+static td_error *read_chunk(void *context, void *chunk, size_t task)
+{
+    const scanner *s = context;
+    const chunk_place *place = &s->chunks.items[task];
+    bool check_all = td_dig_wants(s->dig, TD_SKIP_CHECKSUMS) || place->text.size <= ALWAYS_CHECKED;
+    return td_chunk_read(chunk, place->text, place->start, check_all);
+}
+
+static td_error *apply_chunk(void *context, void *worker, size_t task)
+{
+    scanner *s = context;
+    td_chunk *chunk = worker;
+    const chunk_place *place = &s->chunks.items[task];
+    if (place->start == 0) {
+        s->trace = (td_trace){.dig = s->dig, .source = place->source, .after_stray_line = true};
+        s->trace.log = td_dig_add_input(s->dig, place->source, "trace", TD_KIND_LOG);
+    }
+    TD_EACH (record, chunk->records)
+        TD_TRY(td_trace_apply(&s->trace, &chunk->window, record));
+    s->trace.lines += chunk->lines;
+    if (place->start + TD_CHUNK_SIZE >= place->text.size)
+        td_trace_finish(&s->trace);
+    return NULL;
+}
+
+static void release_chunk(void *chunk) { td_chunk_cleanup(chunk); }
+
+static td_error *scan_all(td_dig *dig, const td_sources *sources)
+{
+    TD_AUTO(scanner) s = {.dig = dig};
+    TD_AUTO(td_window) window = {0};
+    TD_EACH (source, *sources) {
+        td_span text;
+        TD_TRY(td_unicode_text(&window, (*source)->span, &dig->spool, &text));
+        for (uint64_t start = 0; start < text.size; start += TD_CHUNK_SIZE)
+            TD_PUSH(&s.arena, s.chunks, (chunk_place){*source, text, start});
+    }
+    td_tasks tasks = {s.chunks.count, &s, sizeof(td_chunk), release_chunk, read_chunk, apply_chunk};
+    return td_tasks_run(&tasks, dig->options.jobs);
+}
+
+const td_extractor td_trace_extractor = {.probe = probe, .scan_all = scan_all};

@@ -1,0 +1,78 @@
+#include "bundle/readme.h"
+
+#include "base/text.h"
+#include "show/findings.h"
+
+enum { FINDINGS = 3, MESSAGE_LINES = 40, LINE_WIDTH = 400 };
+
+/* An indented block, which no text from a log can close as it could a fence. */
+static void print_block(td_out *out, const char *text)
+{
+    td_str rest = td_str_of(text), line;
+    td_print(out, "\n");
+    for (int count = 0; td_str_next_line(&rest, &line); count++) {
+        if (count == MESSAGE_LINES) {
+            td_print(out, "    [...]\n");
+            break;
+        }
+        td_print(out, "    %s\n", td_text_clip(&out->scratch, line, LINE_WIDTH));
+    }
+    td_print(out, "\n");
+}
+
+static const char *with_place(td_out *out, const char *what, const char *where)
+{
+    return where ? td_format(&out->scratch, "%s\nat %s", what, where) : what;
+}
+
+static void print_bug(td_out *out, const td_dig *dig, const td_findings *findings)
+{
+    if (findings->count) {
+        const td_failure *failure = findings->items[0]->first;
+        td_print(out, "Compiling fails:\n");
+        print_block(
+            out, with_place(out, td_describe_failure(&out->scratch, failure), failure->info.where));
+        return;
+    }
+    TD_EACH (compile, dig->compiles) {
+        if ((*compile)->status != TD_COMPILE_INCOMPLETE)
+            continue;
+        td_print(out, "A compile never ends:\n");
+        const char *what = td_describe_compile(&out->scratch, *compile);
+        if ((*compile)->phase)
+            what = td_format(&out->scratch, "%s, in the phase %s", what, (*compile)->phase);
+        print_block(out, with_place(out, what, (*compile)->where));
+        return;
+    }
+    td_print(out, "The attached files record no compile error.\n\n");
+}
+
+void td_write_readme(td_out *out, const td_dig *dig, const char *script, const char *no_script)
+{
+    td_findings findings = td_group_failures(&out->scratch, dig);
+    td_print(out, "### Describe the bug\n\n");
+    print_bug(out, dig, &findings);
+    if (script) {
+        td_print(out, "To reproduce it, unpack the attached bundle and run:\n");
+        print_block(out, td_format(&out->scratch, "python %s", script));
+    } else {
+        td_print(out, "The attached bundle holds no repro script:\n");
+        print_block(out, no_script);
+    }
+
+    if (findings.count)
+        td_print(out, "### Error logs\n");
+    for (size_t i = 0; i < TD_MIN(findings.count, FINDINGS); i++) {
+        const td_failure_info *info = &findings.items[i]->first->info;
+        print_block(out, td_format(&out->scratch, "%s: %s", info->type, info->message));
+    }
+
+    td_print(out, "### Versions\n");
+    const char *versions = td_describe_versions(&out->scratch, dig);
+    print_block(out, *versions ? versions : "The logs do not say.");
+    td_print(out,
+             "The bundle was made by torchdig %s. `inputs/` holds the logs, the other folders "
+             "what\nwas taken out of them, and `manifest.json` lists it all. Check it with "
+             "`sha256sum -c SHA256SUMS`.\n",
+             td_version());
+}

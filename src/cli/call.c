@@ -1,0 +1,117 @@
+/* From arguments to the library's options. */
+#include <getopt.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+enum { FIRST_LONG_OPTION = 256, WARNING_ROWS = 5 };
+
+static int option_of(int code)
+{
+    for (int i = 0; i < OPT_COUNT; i++)
+        if (code == FIRST_LONG_OPTION + i || (code && code == cli_options[i].letter))
+            return i;
+    return -1;
+}
+
+static td_error *refuse(const cli_command *command, int code, const char *argument)
+{
+    if (code == ':')
+        return td_error_new(TD_ERR_USAGE, "%s needs a value", argument);
+    char letter[] = {'-', (char)optopt, '\0'};
+    return td_error_new(TD_ERR_USAGE, "%s has no option %s; `torchdig %s --help` lists them",
+                        command->name, td_str_starts(td_str_of(argument), "--") ? argument : letter,
+                        command->name);
+}
+
+td_error *cli_parse(const cli_command *command, int argc, char **argv, cli_call *call)
+{
+    struct option longs[OPT_COUNT + 1] = {0};
+    char letters[2 * OPT_COUNT + 2] = ":";
+    for (int i = 0, count = 0, length = 1; i < OPT_COUNT; i++) {
+        const cli_option *option = &cli_options[i];
+        if (!cli_takes(command, i))
+            continue;
+        longs[count++] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                            FIRST_LONG_OPTION + i};
+        if (option->letter)
+            letters[length++] = option->letter;
+        if (option->letter && option->value)
+            letters[length++] = ':';
+    }
+
+    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        int option = option_of(code);
+        if (option < 0)
+            return refuse(command, code, argv[optind - 1]);
+        const char **value = &call->options[option];
+        bool is_list = optarg && td_str_ends(td_str_of(cli_options[option].value), "S");
+        *value = is_list && *value ? td_format(&call->arena, "%s,%s", *value, optarg)
+                                   : td_str_of(optarg).data;
+    }
+    call->operands = (const char *const *)argv + optind;
+    call->operand_count = (size_t)(argc - optind);
+    call->printer = cli_printer(stdout);
+    call->printer.json = call->options[OPT_JSON] != NULL;
+    call->printer.all = call->options[OPT_ALL] != NULL;
+    if (call->operand_count == 0 && !call->options[OPT_HELP])
+        return td_error_new(TD_ERR_USAGE, "usage: torchdig %s %s", command->name,
+                            command->operands);
+    return td_checkpoint();
+}
+
+td_printer cli_printer(FILE *file)
+{
+    bool terminal = isatty(fileno(file));
+    bool unwanted = td_str_of(getenv("NO_COLOR")).size || td_same(getenv("TERM"), "dumb");
+    return (td_printer){.file = file, .terminal = terminal, .colour = terminal && !unwanted};
+}
+
+static td_error *print_warnings(const cli_call *call)
+{
+    td_printer printer = cli_printer(stderr);
+    printer.all = call->printer.all;
+    TD_AUTO(td_out) out = td_out_to(&printer);
+    size_t count = 0;
+    while (td_dig_warning(call->dig, count))
+        count++;
+    size_t rows = td_out_rows(&out, count, WARNING_ROWS);
+    for (size_t i = 0; i < rows; i++) {
+        const td_warning *warning = td_dig_warning(call->dig, i);
+        td_print_styled(&out, TD_YELLOW, "warning: ");
+        td_print(&out, "%s: %s\n", warning->where, warning->message);
+    }
+    if (rows < count)
+        td_print(&out, "... and %zu more warnings (`torchdig show --all` lists them)\n",
+                 count - rows);
+    td_error_free(td_out_finish(&out)); /* A closed standard error is no reason to stop. */
+    return td_checkpoint();
+}
+
+td_error *cli_open(cli_call *call, unsigned skip)
+{
+    const char *jobs = call->options[OPT_JOBS];
+    int threads = jobs ? td_str_to_index(td_str_of(jobs)) : 0;
+    if (jobs && threads < 1)
+        return td_error_new(TD_ERR_USAGE, "--jobs takes a number from 1, not '%s'", jobs);
+    td_read_options options = {.skip = skip, .jobs = (unsigned)threads};
+    TD_TRY(td_dig_open(&call->dig, call->operands, call->operand_count, &options));
+    return print_warnings(call);
+}
+
+td_filter cli_filter(const cli_call *call)
+{
+    return (td_filter){
+        .kind = call->options[OPT_KIND],
+        .compile = call->options[OPT_COMPILE],
+        .rank = call->options[OPT_RANK],
+    };
+}
+
+td_target cli_target(const cli_call *call)
+{
+    const char *path = call->options[OPT_OUTPUT];
+    return (td_target){.path = path, .force = call->options[OPT_FORCE] != NULL};
+}

@@ -1,0 +1,82 @@
+/* The command line: one table of options and one of commands, behind parsing and help alike. */
+#ifndef TD_CLI_CLI_H
+#define TD_CLI_CLI_H
+
+#include <torchdig/torchdig.h>
+
+#include "base/error.h"
+#include "base/out.h"
+
+typedef enum {
+    OPT_OUTPUT,
+    OPT_FORCE,
+    OPT_KIND,
+    OPT_COMPILE,
+    OPT_RANK,
+    OPT_RAW,
+    OPT_ALL,
+    OPT_JSON,
+    OPT_JOBS,
+    OPT_HELP,
+    OPT_COUNT
+} cli_option_id;
+
+#define OPT(name) (UINT64_C(1) << OPT_##name)
+#define OPTS_EVERYWHERE (OPT(JSON) | OPT(JOBS) | OPT(HELP))
+#define OPTS_FILTER (OPT(KIND) | OPT(COMPILE) | OPT(RANK))
+#define OPTS_OUTPUT (OPT(OUTPUT) | OPT(FORCE))
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /* What its value is called; NULL for a switch. */
+    const char *help;
+} cli_option;
+
+enum { EXIT_DONE = 0, EXIT_NO = 1, EXIT_TROUBLE = 2 };
+
+/* One run of a command. */
+typedef struct {
+    const char *options[OPT_COUNT]; /* NULL if not given, and empty for a switch that was. */
+    const char *const *operands;
+    size_t operand_count;
+    td_printer printer;
+    td_arena arena;
+    td_dig *dig;
+    int status;
+} cli_call;
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *examples;
+    uint64_t options; /* Besides those that every command takes. */
+    td_error *(*run)(cli_call *call);
+} cli_command;
+
+extern const cli_option cli_options[OPT_COUNT];
+extern const cli_command *const cli_commands[]; /* Ends with NULL. */
+extern const cli_command cli_show, cli_ls, cli_cat, cli_extract, cli_repro, cli_bundle, cli_verify;
+
+static inline bool cli_takes(const cli_command *command, int option)
+{
+    return (command->options | OPTS_EVERYWHERE) >> option & 1;
+}
+
+/* Reads the arguments that follow the command's name, which is `argv[0]`. */
+td_error *cli_parse(const cli_command *command, int argc, char **argv, cli_call *call);
+
+/* Opens the operands as `call->dig`, and prints its warnings. */
+td_error *cli_open(cli_call *call, unsigned skip);
+
+td_filter cli_filter(const cli_call *call);
+td_target cli_target(const cli_call *call);
+
+/* A printer for standard output or error, with colour if that suits it. */
+td_printer cli_printer(FILE *file);
+
+/* Help for one command, or for all with NULL. */
+td_error *cli_help(const cli_command *command, FILE *file);
+
+#endif

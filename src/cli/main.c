@@ -1,0 +1,85 @@
+#include <signal.h>
+
+#include "cli/cli.h"
+
+static volatile sig_atomic_t caught_signal;
+
+/* The first signal lets the library remove what it has half written; a second one kills. */
+static void on_signal(int number)
+{
+    caught_signal = number;
+    td_interrupt();
+}
+
+static void catch_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < TD_COUNT(numbers); i++) {
+        struct sigaction inherited;
+        if (sigaction(numbers[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+static const cli_command *find_command(const char *name)
+{
+    for (const cli_command *const *command = cli_commands; *command; command++)
+        if (td_same(name, (*command)->name))
+            return *command;
+    return NULL;
+}
+
+static td_error *print_version(void)
+{
+    td_printer printer = cli_printer(stdout);
+    TD_AUTO(td_out) out = td_out_to(&printer);
+    td_print(&out, "torchdig %s\n", td_version());
+    return td_out_finish(&out);
+}
+
+static td_error *dispatch(int argc, char **argv, cli_call *call)
+{
+    if (argc < 2) {
+        call->status = EXIT_TROUBLE;
+        return cli_help(NULL, stderr);
+    }
+    if (td_str_is_any(td_str_of(argv[1]), "help|--help|-h"))
+        return cli_help(find_command(argv[2]), stdout);
+    if (td_str_is_any(td_str_of(argv[1]), "--version|-V"))
+        return print_version();
+
+    const cli_command *named = find_command(argv[1]);
+    const cli_command *command = named ? named : &cli_show;
+    int skipped = named != NULL;
+    TD_TRY(cli_parse(command, argc - skipped, argv + skipped, call));
+    return call->options[OPT_HELP] ? cli_help(command, stdout) : command->run(call);
+}
+
+static void print_error(const td_error *error)
+{
+    td_printer printer = cli_printer(stderr);
+    TD_AUTO(td_out) out = td_out_to(&printer);
+    td_print(&out, "torchdig: %s\n", td_error_message(error));
+    TD_AUTO(td_error) *unprinted = td_conclude(td_out_finish(&out));
+    if (td_error_code(unprinted) == TD_ERR_NO_MEMORY)
+        (void)fputs("torchdig: out of memory\n", stderr);
+}
+
+int main(int argc, char **argv)
+{
+    catch_signals();
+    cli_call call = {0};
+    td_error *error = td_conclude(dispatch(argc, argv, &call));
+    td_dig_close(call.dig);
+    td_arena_cleanup(&call.arena);
+    if (caught_signal)
+        (void)raise(caught_signal);
+    if (error) {
+        print_error(error);
+        call.status = td_error_code(error) == TD_ERR_NO_ANSWER ? EXIT_NO : EXIT_TROUBLE;
+    }
+    td_error_free(error);
+    return call.status;
+}

@@ -1,0 +1,18 @@
+#include "cli/cli.h"
+
+const cli_option cli_options[OPT_COUNT] = {
+    [OPT_OUTPUT] = {"output", 'o', "PATH", "where to write"},
+    [OPT_FORCE] = {"force", 'f', NULL, "replace the output if it exists"},
+    [OPT_KIND] = {"kind", 0, "KINDS", "only these kinds, such as runnable,kernel"},
+    [OPT_COMPILE] = {"compile", 0, "IDS", "only these compiles, such as 2/0"},
+    [OPT_RANK] = {"rank", 0, "RANKS", "only these ranks, such as 0,3"},
+    [OPT_RAW] = {"raw", 0, NULL, "give PyTorch's own script, untouched"},
+    [OPT_ALL] = {"all", 'a', NULL, "do not summarise or shorten anything"},
+    [OPT_JSON] = {"json", 0, NULL, "print JSON"},
+    [OPT_JOBS] = {"jobs", 'j', "N", "use N threads (default: one for each core)"},
+    [OPT_HELP] = {"help", 'h', NULL, "print this help"},
+};
+
+const cli_command *const cli_commands[] = {
+    &cli_show, &cli_repro, &cli_bundle, &cli_verify, &cli_ls, &cli_cat, &cli_extract, NULL,
+};

@@ -1,0 +1,179 @@
+#include "model/model.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+enum { WARNINGS_PER_FILE = 100 };
+
+const char *const td_status_names[] = {"ok", "failed", "incomplete"};
+
+const char *td_version(void) { return TD_VERSION; }
+
+void td_dig_close(td_dig *dig)
+{
+    if (!dig)
+        return;
+    td_spool_close(&dig->spool);
+    td_arena arena = dig->arena; /* The dig lives in its own arena. */
+    td_arena_cleanup(&arena);
+}
+
+const td_warning *td_dig_warning(const td_dig *dig, size_t index)
+{
+    return index < dig->warnings.count ? &dig->warnings.items[index] : NULL;
+}
+
+const td_failure_info *td_dig_failure(const td_dig *dig, size_t index)
+{
+    return index < dig->failures.count ? &dig->failures.items[index].info : NULL;
+}
+
+void td_warn(td_dig *dig, const td_source *source, uint64_t line, const char *code,
+             const char *format, ...)
+{
+    TD_AUTO(td_buf) text = {0};
+    td_buf_printf(&text, "warnings %p", (const void *)source);
+    int64_t count = td_table_add(&dig->arena, &dig->identities, td_buf_str(&text), 1);
+    if (count > WARNINGS_PER_FILE + 1)
+        return;
+
+    text.size = 0;
+    if (count > WARNINGS_PER_FILE) {
+        code = "limit";
+        td_buf_printf(&text, "more than %d warnings; the rest are not listed", WARNINGS_PER_FILE);
+    } else {
+        va_list args;
+        va_start(args, format);
+        td_buf_vprintf(&text, format, args);
+        va_end(args);
+    }
+    const char *where =
+        line ? td_format(&dig->arena, "%s:%" PRIu64, source->path, line) : source->path;
+    td_warning warning = {code, td_text_copy(&dig->arena, td_buf_str(&text)), where};
+    TD_PUSH(&dig->arena, dig->warnings, warning);
+}
+
+void td_dig_set_version(td_dig *dig, const char *name, td_str version)
+{
+    version = td_str_trim(version);
+    if (version.size && !td_str_is_any(version, "None|Unknown") &&
+        !td_table_find(&dig->versions, td_str_of(name)))
+        td_table_set(&dig->arena, &dig->versions, td_str_of(name),
+                     td_text_copy(&dig->arena, version));
+}
+
+td_artifact *td_dig_add_input(td_dig *dig, const td_source *source, const char *format,
+                              td_kind kind)
+{
+    TD_PUSH(&dig->arena, dig->inputs, (td_input){source, format});
+    td_artifact file = {
+        .kind = kind,
+        .name = format,
+        .content.span = source->span,
+        .size = source->span.size,
+        .source = source,
+        .is_input = true,
+    };
+    return td_dig_add_artifact(dig, file, "inputs", td_str_of(source->name));
+}
+
+td_compile *td_dig_add_compile(td_dig *dig, const td_source *source, const char *id, int rank,
+                               const char *label)
+{
+    td_compile *compile = TD_NEW(&dig->arena, td_compile);
+    if (!compile)
+        return NULL;
+    *compile = (td_compile){.id = id, .rank = rank, .source = source, .seconds = NAN};
+
+    TD_AUTO(td_buf) folder = {0};
+    if (rank >= 0)
+        td_buf_printf(&folder, "rank_%d/", rank);
+    if (label)
+        td_buf_puts(&folder, label);
+    for (const char *c = id ? id : "no_id"; !label && *c; c++)
+        td_buf_add(&folder, *c == '!'   ? TD_LITERAL("autograd_")
+                            : *c == '/' ? TD_LITERAL("_")
+                                        : (td_str){c, 1});
+    compile->folder = td_dig_claim_folder(dig, td_buf_str(&folder));
+    TD_PUSH(&dig->arena, dig->compiles, compile);
+    return compile;
+}
+
+void td_dig_add_failure(td_dig *dig, td_failure failure, td_exception raised)
+{
+    td_exception inner = td_exception_unwrap(raised);
+    td_compile *compile = failure.compile;
+    td_str first_line = td_text_first_line(inner.message);
+    TD_AUTO(td_buf) identity = {0};
+    td_buf_printf(&identity, "failure %p %d %.*s %.*s", (void *)compile,
+                  compile ? compile->rank : failure.info.rank, TD_FMT(inner.type),
+                  TD_FMT(first_line));
+    if (!td_table_first(&dig->arena, &dig->identities, td_buf_str(&identity)))
+        return;
+
+    failure.info.type = td_text_copy(&dig->arena, inner.type);
+    failure.info.message = td_text_copy(&dig->arena, inner.message);
+    if (compile) {
+        compile->status = TD_COMPILE_FAILED;
+        failure.info.compile = compile->id;
+        failure.info.rank = compile->rank;
+        failure.info.where = failure.info.where ? failure.info.where : compile->where;
+        failure.artifacts_before = compile->artifacts.count;
+    }
+    TD_PUSH(&dig->arena, dig->failures, failure);
+}
+
+void td_dig_add_reason(td_dig *dig, td_reasons *reasons, const td_compile *compile, td_str text,
+                       td_str where)
+{
+    enum { RECENT = 64 };
+    text = td_str_trim(text);
+    for (size_t i = reasons->count; i > 0 && reasons->count - i < RECENT; i--) {
+        const td_reason *known = &reasons->items[i - 1];
+        if (known->compile == compile && td_str_is(text, known->text) &&
+            (where.size == 0 || td_str_is(where, known->where)))
+            return;
+    }
+    td_reason reason = {compile, td_text_copy(&dig->arena, text),
+                        where.size ? td_text_copy(&dig->arena, where) : NULL};
+    if (text.size)
+        TD_PUSH(&dig->arena, *reasons, reason);
+}
+
+const char *td_dig_place(td_dig *dig, td_frame frame)
+{
+    if (frame.file.size == 0)
+        return NULL;
+    if (frame.line < 0)
+        return td_text_copy(&dig->arena, frame.file);
+    return td_format(&dig->arena, "%.*s:%d", TD_FMT(frame.file), frame.line);
+}
+
+bool td_failure_is_fallback(const td_failure *failure)
+{
+    return td_str_is_any(td_str_of(failure->info.type),
+                         "Unsupported|SkipFrame|RecompileLimitExceeded|CacheLimitExceeded");
+}
+
+td_error *td_dig_protect_inputs(const td_dig *dig, const char *output)
+{
+    char target[PATH_MAX], input[PATH_MAX];
+    if (!realpath(output, target))
+        return NULL;
+    TD_EACH (found, dig->inputs) {
+        /* A member of an archive has the archive's path in front of its own. */
+        TD_AUTO(td_buf) path = {0};
+        td_buf_puts(&path, found->source->path);
+        while (path.size && !realpath(td_buf_cstr(&path), input))
+            path.size = td_path_parent(td_buf_str(&path)).size;
+        td_str rest = td_str_of(path.size ? input : "");
+        if (td_str_eat(&rest, target) && (rest.size == 0 || rest.data[0] == '/' || !target[1]))
+            return td_error_new(TD_ERR_USAGE, "%s holds the input %s, so it cannot be the output",
+                                output, found->source->path);
+    }
+    return NULL;
+}

@@ -1,0 +1,64 @@
+#include "model/to_json.h"
+
+void td_put_versions(td_out *out, const td_dig *dig)
+{
+    td_put_object(out, "versions");
+    TD_EACH (version, dig->versions.entries)
+        td_put_string(out, version->key.data, version->value);
+    td_put_object_end(out);
+}
+
+void td_put_warnings(td_out *out, const td_dig *dig)
+{
+    td_put_array(out, "warnings");
+    TD_EACH (warning, dig->warnings) {
+        td_put_object(out, NULL);
+        td_put_string(out, "code", warning->code);
+        td_put_string(out, "message", warning->message);
+        td_put_string(out, "where", warning->where);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
+}
+
+void td_put_owner(td_out *out, const td_compile *compile, int rank)
+{
+    td_put_string(out, "compile", compile ? compile->id : NULL);
+    td_put_index(out, "rank", rank);
+}
+
+void td_put_compile_members(td_out *out, const td_compile *compile)
+{
+    td_put_string(out, "id", compile->id);
+    td_put_index(out, "rank", compile->rank);
+    td_put_string(out, "function", compile->function);
+    td_put_string(out, "where", compile->where);
+    td_put_string(out, "status", td_status_names[compile->status]);
+    td_put_seconds(out, "seconds", compile->seconds);
+    td_put_string(out, "phase", compile->phase);
+    td_put_string(out, "folder", compile->folder);
+}
+
+void td_put_failure_members(td_out *out, const td_failure *failure)
+{
+    td_put_owner(out, failure->compile, failure->info.rank);
+    td_put_string(out, "stage", failure->info.stage);
+    td_put_string(out, "direction", failure->is_backward ? "backward" : "forward");
+    td_put_string(out, "type", failure->info.type);
+    td_put_string(out, "message", failure->info.message);
+    td_put_string(out, "where", failure->info.where);
+}
+
+void td_put_artifact_members(td_out *out, const td_artifact *artifact)
+{
+    td_put_string(out, "kind", td_kind_names[artifact->kind]);
+    td_put_string(out, "name", artifact->name);
+    td_put_owner(out, artifact->compile, artifact->rank);
+    td_put_bool(out, "backward", artifact->is_backward);
+    td_put_string(out, "integrity", td_integrity_names[artifact->integrity]);
+    td_put_object(out, "origin");
+    td_put_string(out, "input", artifact->source->name);
+    td_put_index(out, "line", artifact->line ? (int64_t)artifact->line : -1);
+    td_put_string(out, "member", artifact->member);
+    td_put_object_end(out);
+}

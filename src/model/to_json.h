@@ -1,0 +1,18 @@
+/* The model's parts as JSON, in the one form that reports and manifests share. Each function adds
+ * members to the object that is open. */
+#ifndef TD_MODEL_TO_JSON_H
+#define TD_MODEL_TO_JSON_H
+
+#include "base/json_out.h"
+#include "model/model.h"
+
+void td_put_versions(td_out *out, const td_dig *dig);
+void td_put_warnings(td_out *out, const td_dig *dig);
+void td_put_compile_members(td_out *out, const td_compile *compile);
+void td_put_failure_members(td_out *out, const td_failure *failure);
+void td_put_artifact_members(td_out *out, const td_artifact *artifact);
+
+/* "compile" and "rank". `compile` may be NULL. */
+void td_put_owner(td_out *out, const td_compile *compile, int rank);
+
+#endif

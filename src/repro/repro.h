@@ -1,0 +1,18 @@
+/* Makes the script that `repro` writes and that a bundle holds. */
+#ifndef TD_REPRO_REPRO_H
+#define TD_REPRO_REPRO_H
+
+#include "repro/subject.h"
+
+/* Zero holds nothing. */
+typedef struct {
+    td_subject subject;
+    td_buf text;
+} td_script;
+
+void td_script_cleanup(td_script *script);
+
+/* Fails with TD_ERR_NO_ANSWER if no script can be made. */
+td_error *td_script_make(const td_dig *dig, const td_repro_options *options, td_script *out);
+
+#endif

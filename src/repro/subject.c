@@ -1,0 +1,108 @@
+#include "repro/subject.h"
+
+#include "model/filter.h"
+
+static bool holds_graph(const td_artifact *artifact)
+{
+    return artifact->kind == TD_KIND_GRAPH || artifact->kind == TD_KIND_RUNNABLE;
+}
+
+static bool has_graph(const td_compile *compile, const char *names)
+{
+    TD_EACH (artifact, compile->artifacts)
+        if (holds_graph(*artifact) && td_str_has_any(td_str_of((*artifact)->name), names))
+            return true;
+    return false;
+}
+
+static bool has_any_graph(const td_compile *compile) { return compile && has_graph(compile, "_"); }
+
+static td_error *explain_no_graph(const td_failure *failure)
+{
+    const td_failure_info *info = &failure->info;
+    const char *where = info->where ? info->where : "a line that the log does not name";
+    if (td_same(info->stage, "dynamo"))
+        return td_error_new(TD_ERR_NO_ANSWER,
+                            "no repro can be made: Dynamo raised %s while it traced %s, so there "
+                            "is no graph yet.\nRun that line without torch.compile to see whether "
+                            "it fails by itself, or rerun with TORCH_LOGS=+dynamo "
+                            "TORCHDYNAMO_VERBOSE=1",
+                            info->type, where);
+    return td_error_new(TD_ERR_NO_ANSWER,
+                        "no repro can be made: the input holds no graph for the %s at %s.\n"
+                        "Rerun the job with TORCH_TRACE=some/folder",
+                        info->type, where);
+}
+
+/* A real error outranks a frame that fell back to eager, and one with a graph one without. */
+static const td_failure *choose_failure(const td_dig *dig, const td_filter *filter)
+{
+    const td_failure *best = NULL;
+    int best_score = -1;
+    TD_EACH (failure, dig->failures) {
+        int score = 2 * !td_failure_is_fallback(failure) + has_any_graph(failure->compile);
+        if (score > best_score &&
+            td_filter_passes(filter, failure->info.compile, failure->info.rank)) {
+            best = failure;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static const td_compile *choose_compile(const td_dig *dig, const td_filter *filter)
+{
+    const td_compile *best = NULL;
+    int best_score = 0;
+    TD_EACH (each, dig->compiles) {
+        const td_compile *compile = *each;
+        int score = compile->status == TD_COMPILE_INCOMPLETE            ? 3
+                    : has_graph(compile, "post_grad|fx_graph_runnable") ? 2
+                                                                        : has_any_graph(compile);
+        if (score && score >= best_score && best_score < 3 &&
+            td_filter_passes(filter, compile->id, compile->rank)) {
+            best = compile;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+td_error *td_choose_subject(const td_dig *dig, const td_filter *filter, td_subject *out)
+{
+    TD_TRY(td_filter_check(filter));
+    const td_failure *failure = choose_failure(dig, filter);
+    const td_compile *compile = choose_compile(dig, filter);
+    bool was_killed = compile && compile->status == TD_COMPILE_INCOMPLETE;
+    if (failure && !(was_killed && td_failure_is_fallback(failure))) {
+        if (!has_any_graph(failure->compile))
+            return explain_no_graph(failure);
+        *out = (td_subject){failure->compile, failure, failure->artifacts_before};
+        return NULL;
+    }
+    if (was_killed && !has_any_graph(compile))
+        return td_error_new(
+            TD_ERR_NO_ANSWER,
+            "no repro can be made: the log ends while Dynamo traces %s, before "
+            "there is a graph.\nRerun with TORCH_LOGS=+dynamo to see how far it gets",
+            compile->where ? compile->where : "a function");
+    if (!compile)
+        return td_error_new(TD_ERR_NO_ANSWER, "no repro can be made: %s",
+                            td_filter_is_set(filter)
+                                ? "no compile with a graph fits the filter; `torchdig show --all` "
+                                  "lists the compiles"
+                                : "the input holds no graph.\nRerun the job with "
+                                  "TORCH_TRACE=some/folder");
+    *out = (td_subject){compile, NULL, compile->artifacts.count};
+    return NULL;
+}
+
+const td_artifact *td_subject_last(const td_subject *subject, const char *names)
+{
+    for (size_t i = subject->artifact_count; i > 0; i--) {
+        const td_artifact *artifact = subject->compile->artifacts.items[i - 1];
+        if (td_str_is_any(td_str_of(artifact->name), names))
+            return artifact;
+    }
+    return NULL;
+}

@@ -1,0 +1,64 @@
+#include "model/to_json.h"
+#include "show/show.h"
+
+static void put_reasons(td_out *out, const char *key, const td_reasons *reasons)
+{
+    td_put_array(out, key);
+    TD_EACH (reason, *reasons) {
+        td_put_object(out, NULL);
+        td_put_owner(out, reason->compile, reason->compile ? reason->compile->rank : -1);
+        td_put_string(out, "reason", reason->text);
+        td_put_string(out, "where", reason->where);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
+}
+
+static void put_counters(td_out *out, const td_dig *dig)
+{
+    td_put_object(out, "counters");
+    TD_EACH (group, dig->counters.entries) {
+        const td_table *sums = group->value;
+        td_put_object(out, group->key.data);
+        TD_EACH (sum, sums->entries)
+            td_put_int(out, sum->key.data, sum->number);
+        td_put_object_end(out);
+    }
+    td_put_object_end(out);
+}
+
+void td_show_json(td_out *out, const td_dig *dig)
+{
+    td_put_document(out);
+    td_put_array(out, "inputs");
+    TD_EACH (input, dig->inputs) {
+        td_put_object(out, NULL);
+        td_put_string(out, "path", input->source->path);
+        td_put_string(out, "format", input->format);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
+    td_put_uint(out, "skipped_files", dig->skipped_files);
+    td_put_versions(out, dig);
+
+    td_put_array(out, "failures");
+    TD_EACH (failure, dig->failures) {
+        td_put_object(out, NULL);
+        td_put_failure_members(out, failure);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
+    td_put_array(out, "compiles");
+    TD_EACH (compile, dig->compiles) {
+        td_put_object(out, NULL);
+        td_put_compile_members(out, *compile);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
+
+    put_reasons(out, "recompiles", &dig->recompiles);
+    put_reasons(out, "graph_breaks", &dig->graph_breaks);
+    put_counters(out, dig);
+    td_put_warnings(out, dig);
+    td_put_object_end(out);
+}

@@ -1,0 +1,251 @@
+/* `show` for people: what went wrong first, and the whole on one screen. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "show/findings.h"
+#include "show/show.h"
+
+enum { WIDTH = 80, FINDING_ROWS = 2, COMPILE_ROWS = 6, REASON_ROWS = 3 };
+
+static void print_repeats(td_out *out, const td_finding *finding)
+{
+    TD_VEC(int) ranks = {0};
+    td_table ids = {0};
+    TD_AUTO(td_buf) listed = {0};
+    TD_EACH (failure, finding->all) {
+        const td_failure_info *info = &(*failure)->info;
+        if (info->rank >= 0 && info->rank != finding->first->info.rank)
+            TD_PUSH(&out->scratch, ranks, info->rank);
+        if (info->compile && !td_same(info->compile, finding->first->info.compile) &&
+            td_table_first(&out->scratch, &ids, td_str_of(info->compile)))
+            td_buf_printf(&listed, "%s%s", listed.size ? ", " : "", info->compile);
+    }
+    if (ids.entries.count)
+        td_print(out, "  also in %zu other compile%s: %s\n", ids.entries.count,
+                 td_plural(ids.entries.count), td_out_clip(out, td_buf_cstr(&listed), 48));
+    if (ranks.count)
+        td_print(out, "  also on rank%s %s\n", td_plural(ranks.count),
+                 td_out_clip(out, td_describe_ranks(&out->scratch, ranks.items, ranks.count), 60));
+    if (!ids.entries.count && !ranks.count && finding->all.count > 1)
+        td_print(out, "  %zu times\n", finding->all.count);
+}
+
+static void print_message(td_out *out, const td_failure_info *info)
+{
+    td_str rest = td_str_of(info->message), line = {0};
+    td_str_next_line(&rest, &line);
+    td_print_styled(out, TD_BOLD, "  %s", td_out_clip(out, info->type, WIDTH));
+    td_print(out, "%s%s\n", line.size ? ": " : "",
+             td_out_clip(out, td_str_copy(&out->scratch, line).data, 2 * (size_t)WIDTH));
+    if (out->printer.all) {
+        while (td_str_next_line(&rest, &line))
+            td_print(out, "    %.*s\n", TD_FMT(line));
+        return;
+    }
+    td_str detail = td_exception_detail(td_str_of(info->message));
+    if (detail.size == 0 && td_str_ends(line, ":"))
+        detail = td_text_first_line(rest);
+    if (detail.size)
+        td_print(out, "    %s\n", td_text_clip(&out->scratch, detail, 2 * (size_t)WIDTH));
+}
+
+static void print_place(td_out *out, const char *where)
+{
+    if (where)
+        td_print(out, "  at %s\n", td_out_clip_path(out, where, 2 * (size_t)WIDTH));
+}
+
+static void print_failures(td_out *out, const td_dig *dig)
+{
+    td_findings findings = td_group_failures(&out->scratch, dig);
+    size_t rows = td_out_rows(out, findings.count, FINDING_ROWS);
+    for (size_t i = 0; i < rows; i++) {
+        const td_failure *failure = findings.items[i]->first;
+        td_print_styled(out, TD_RED, "FAILED");
+        td_print(out, "  %s\n", td_describe_failure(&out->scratch, failure));
+        print_message(out, &failure->info);
+        print_place(out, failure->info.where);
+        print_repeats(out, findings.items[i]);
+        if (i + 1 == rows)
+            td_out_more(out, findings.count, rows);
+        td_print(out, "\n");
+    }
+}
+
+static void print_unfinished(td_out *out, const td_dig *dig)
+{
+    TD_VEC(const td_compile *) unfinished = {0};
+    TD_EACH (compile, dig->compiles)
+        if ((*compile)->status == TD_COMPILE_INCOMPLETE)
+            TD_PUSH(&out->scratch, unfinished, *compile);
+    size_t rows = td_out_rows(out, unfinished.count, FINDING_ROWS);
+    for (size_t i = 0; i < rows; i++) {
+        const td_compile *compile = unfinished.items[i];
+        td_print_styled(out, TD_YELLOW, "NEVER ENDED");
+        td_print(out, "  %s%s\n", td_describe_compile(&out->scratch, compile),
+                 compile->stopped_in_backward ? ", backward" : "");
+        if (compile->phase)
+            td_print(out, "  in the phase %s\n", td_out_clip(out, compile->phase, 60));
+        print_place(out, compile->where);
+    }
+    td_out_more(out, unfinished.count, rows);
+    if (rows)
+        td_print(out, "  The job was killed, hangs or still runs, or its log is cut short.\n\n");
+}
+
+static void print_heading(td_out *out, const char *heading)
+{
+    td_print_styled(out, TD_BOLD, "%-13s", heading);
+}
+
+static void print_inputs(td_out *out, const td_dig *dig)
+{
+    td_table formats = {0};
+    TD_EACH (input, dig->inputs)
+        td_table_add(&out->scratch, &formats, td_str_of(input->format), 1);
+    print_heading(out, "Files");
+    TD_EACH (format, formats.entries)
+        td_print(out, "%s%" PRId64 " %s", format == formats.entries.items ? "" : ", ",
+                 format->number, format->key.data);
+    if (dig->skipped_files)
+        td_print(out, "; %zu skipped", dig->skipped_files);
+    td_print(out, "\n");
+    if (dig->versions.entries.count) {
+        print_heading(out, "Versions");
+        td_print(out, "%s\n", td_describe_versions(&out->scratch, dig));
+    }
+}
+
+typedef struct {
+    const td_compile *compile;
+    size_t index;
+} compile_row;
+
+static double seconds_or_zero(const td_compile *compile)
+{
+    return isnan(compile->seconds) ? 0 : compile->seconds;
+}
+
+static int by_interest(const void *left, const void *right)
+{
+    const compile_row *a = left, *b = right;
+    int order = TD_ORDER(b->compile->status != TD_COMPILE_OK, a->compile->status != TD_COMPILE_OK);
+    if (order == 0)
+        order = TD_ORDER(seconds_or_zero(b->compile), seconds_or_zero(a->compile));
+    return order ? order : TD_ORDER(a->index, b->index);
+}
+
+static void print_compile(td_out *out, const td_compile *compile)
+{
+    static const td_style styles[] = {TD_GREEN, TD_RED, TD_YELLOW};
+    td_print(out, "  %-7s ", compile->id ? compile->id : "-");
+    if (compile->rank >= 0)
+        td_print(out, "rank %-4d ", compile->rank);
+    td_print_styled(out, styles[compile->status], "%-10s", td_status_names[compile->status]);
+    if (isnan(compile->seconds))
+        td_print(out, "%10s", "");
+    else
+        td_print(out, " %7.1f s", compile->seconds);
+    td_print(out, "  %s\n", td_out_clip(out, compile->function, 36));
+}
+
+static void print_compiles(td_out *out, const td_dig *dig)
+{
+    TD_VEC(compile_row) table = {0};
+    size_t counts[TD_COUNT(td_status_names)] = {0};
+    double seconds = 0;
+    TD_EACH (compile, dig->compiles) {
+        TD_PUSH(&out->scratch, table,
+                (compile_row){*compile, (size_t)(compile - dig->compiles.items)});
+        counts[(*compile)->status]++;
+        seconds += seconds_or_zero(*compile);
+    }
+    if (table.count == 0)
+        return;
+    print_heading(out, "Compiles");
+    for (size_t status = 0, printed = 0; status < TD_COUNT(counts); status++)
+        if (counts[status])
+            td_print(out, "%s%zu %s", printed++ ? ", " : "", counts[status],
+                     td_status_names[status]);
+    if (seconds > 0)
+        td_print(out, " in %.1f s", seconds);
+    size_t rows = td_out_rows(out, table.count, COMPILE_ROWS);
+    if (rows < table.count)
+        TD_SORT(table, by_interest);
+    td_print(out, "%s\n", rows < table.count ? "; the slowest:" : "");
+    for (size_t i = 0; i < rows; i++)
+        print_compile(out, table.items[i].compile);
+    td_out_more(out, table.count, rows);
+}
+
+static void print_reasons(td_out *out, const char *heading, const td_reasons *reasons)
+{
+    td_table groups = {0};
+    TD_EACH (reason, *reasons) {
+        const char *place = reason->where ? td_path_name(td_str_of(reason->where)).data
+                            : reason->compile && reason->compile->id ? reason->compile->id
+                                                                     : "";
+        const char *label =
+            td_format(&out->scratch, "%s%s%s", place, *place ? "  " : "", reason->text);
+        td_table_add(&out->scratch, &groups, td_str_of(label), 1);
+    }
+    const td_entry *ranked = td_table_ranked(&out->scratch, &groups);
+    if (!ranked || reasons->count == 0)
+        return;
+    print_heading(out, heading);
+    td_print(out, "%zu\n", reasons->count);
+    size_t rows = td_out_rows(out, groups.entries.count, REASON_ROWS);
+    for (size_t i = 0; i < rows; i++) {
+        td_print(out, "  %s",
+                 td_out_clip(out, ranked[i].key.data, WIDTH - (ranked[i].number > 1 ? 9 : 2)));
+        if (ranked[i].number > 1)
+            td_print_styled(out, TD_DIM, " (%" PRId64 "x)", ranked[i].number);
+        td_print(out, "\n");
+    }
+    td_out_more(out, groups.entries.count, rows);
+}
+
+static void print_command(td_out *out, const td_dig *dig, const char *command, const char *options)
+{
+    TD_AUTO(td_buf) line = {0};
+    td_buf_printf(&line, "  torchdig %s", command);
+    for (size_t i = 0; i < TD_MIN(dig->arguments.count, 3); i++) {
+        td_buf_putc(&line, ' ');
+        td_text_shell_word(&line, td_str_of(dig->arguments.items[i]));
+    }
+    td_print(out, "%s%s%s\n", td_buf_cstr(&line), dig->arguments.count > 3 ? " ..." : "", options);
+}
+
+static bool has_graph(const td_compile *compile)
+{
+    TD_EACH (artifact, compile->artifacts)
+        if ((*artifact)->kind == TD_KIND_GRAPH || (*artifact)->kind == TD_KIND_RUNNABLE)
+            return true;
+    return false;
+}
+
+static void print_next(td_out *out, const td_dig *dig)
+{
+    bool went_wrong = dig->failures.count > 0, can_reproduce = false;
+    TD_EACH (compile, dig->compiles) {
+        went_wrong |= (*compile)->status != TD_COMPILE_OK;
+        can_reproduce |= (*compile)->status != TD_COMPILE_OK && has_graph(*compile);
+    }
+    td_print_styled(out, TD_BOLD, "\nNext");
+    td_print(out, "\n");
+    if (can_reproduce)
+        print_command(out, dig, "repro", " -o repro.py");
+    print_command(out, dig, went_wrong ? "bundle" : "ls", "");
+}
+
+void td_show_text(td_out *out, const td_dig *dig)
+{
+    print_failures(out, dig);
+    print_unfinished(out, dig);
+    print_inputs(out, dig);
+    print_compiles(out, dig);
+    print_reasons(out, "Recompiles", &dig->recompiles);
+    print_reasons(out, "Graph breaks", &dig->graph_breaks);
+    print_next(out, dig);
+}

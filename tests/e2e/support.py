@@ -1,0 +1,82 @@
+"""Runs the program as a user would, in an empty folder."""
+
+import hashlib
+import json
+import os
+import subprocess
+import tarfile
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SAMPLES = ROOT / "samples"
+TORCHDIG = os.environ.get("TORCHDIG", str(ROOT / "build/torchdig"))
+SANITIZED = bool(os.environ.get("TORCHDIG_SANITIZE"))
+# A sanitizer's own status of 1 would pass for the answer "no".
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+
+
+def sample_log(name):
+    return min((SAMPLES / name / "trace").iterdir())
+
+
+def record(envelope, payload=None, pid=7, frame=0, time="10:00:00"):
+    """One trace record, as PyTorch writes it. `frame=None` leaves out the compile id."""
+    envelope = dict(envelope)
+    if frame is not None:
+        envelope.update(frame_id=frame, frame_compile_id=0, attempt=0)
+    body = b""
+    if payload is not None:
+        data = payload.encode() if isinstance(payload, str) else payload
+        envelope["has_payload"] = hashlib.md5(data).hexdigest()
+        body = b"\t" + data.replace(b"\n", b"\n\t") + b"\n"
+    return f"V0101 {time}.000000 {pid} torch/a.py:1] {json.dumps(envelope)}\n".encode() + body
+
+
+def artifact(name, payload, **options):
+    return record({"artifact": {"name": name, "encoding": "string"}}, payload, **options)
+
+
+def bundle_files(path):
+    """A bundle's files by their path below its top folder."""
+    with tarfile.open(path) as tar:
+        return {member.name.split("/", 1)[1]: tar.extractfile(member).read() for member in tar}
+
+
+class Case(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+
+    def torchdig(self, *args, status=0, **options):
+        options.setdefault("input", b"")
+        done = subprocess.run([TORCHDIG, *args], capture_output=True, check=False, **options)
+        self.assertEqual(done.returncode, status, done.stderr.decode(errors="replace"))
+        return done
+
+    def text(self, *args, **options):
+        return self.torchdig(*args, **options).stdout.decode()
+
+    def json(self, *args, **options):
+        return json.loads(self.text(*args, "--json", **options))
+
+    def refusal(self, *args, status=2, **options):
+        return self.torchdig(*args, status=status, **options).stderr.decode()
+
+    def write(self, name, data):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        return path
+
+    def extract(self, *args, **options):
+        """Every artifact's bytes by its path."""
+        out = Path(tempfile.mkdtemp(dir=".")) / "out"
+        self.torchdig("extract", *args, "-o", out, **options)
+        listed = json.loads((out / "manifest.json").read_text())["artifacts"]
+        return {entry["path"]: (out / entry["path"]).read_bytes() for entry in listed}
