@@ -35,9 +35,18 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c extract/*.c)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${program_sources})
 
-add_library(libtorchdig STATIC ${library_sources})
+set(embedded_files src/repro/helpers.py src/repro/inductor_defaults.txt)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/embedded.c ${generated}/embedded.h
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded_files}" -DOUT=${generated} -P src/embed.cmake
+  DEPENDS ${embedded_files} src/embed.cmake
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  VERBATIM)
+
+add_library(libtorchdig STATIC ${library_sources} ${generated}/embedded.c)
 set_target_properties(libtorchdig PROPERTIES OUTPUT_NAME torchdig)
-target_include_directories(libtorchdig PUBLIC include src .)
+target_include_directories(libtorchdig PUBLIC include src . PRIVATE ${generated})
 target_compile_definitions(libtorchdig PRIVATE TD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(libtorchdig PUBLIC PkgConfig::DEPS Threads::Threads m)
 

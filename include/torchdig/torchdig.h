@@ -126,12 +126,17 @@ TD_API TD_NODISCARD td_error *td_extract(td_dig *dig, const td_filter *filter,
 
 typedef struct {
     td_filter filter;
-    bool raw; /**< PyTorch's own script, untouched. */
+    bool raw;            /**< PyTorch's own script, untouched. */
+    const char *device;  /**< Moves the graph there, such as to "cpu". */
+    const char *imports; /**< Comma-separated modules that register the graph's custom ops. */
+    const char *python;  /**< Runs the script with this program. That executes the log's code. */
     uint64_t reserved[8];
 } td_repro_options;
 
 /**
  * Write a script that reproduces the failure. Needs artifacts.
+ *
+ * What is known to stand in the script's way is added to the dig's warnings.
  *
  * @param target With a NULL path, the script goes to the printer in place of the summary.
  * @return TD_ERR_NO_ANSWER, with the reason, if no script can be made.

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "bundle/readme.h"
 #include "bundle/tar.h"
-#include "repro/repro.h"
+#include "repro/script.h"
 
 static td_error *hash_item(void *context, void *window, size_t task)
 {

@@ -69,17 +69,18 @@ td_printer cli_printer(FILE *file)
     return (td_printer){.file = file, .terminal = terminal, .colour = terminal && !unwanted};
 }
 
-static td_error *print_warnings(const cli_call *call)
+td_error *cli_print_warnings(cli_call *call)
 {
     td_printer printer = cli_printer(stderr);
     printer.all = call->printer.all;
     TD_AUTO(td_out) out = td_out_to(&printer);
-    size_t count = 0;
-    while (td_dig_warning(call->dig, count))
-        count++;
+    size_t first = call->warnings_printed;
+    while (td_dig_warning(call->dig, call->warnings_printed))
+        call->warnings_printed++;
+    size_t count = call->warnings_printed - first;
     size_t rows = td_out_rows(&out, count, WARNING_ROWS);
     for (size_t i = 0; i < rows; i++) {
-        const td_warning *warning = td_dig_warning(call->dig, i);
+        const td_warning *warning = td_dig_warning(call->dig, first + i);
         td_print_styled(&out, TD_YELLOW, "warning: ");
         td_print(&out, "%s: %s\n", warning->where, warning->message);
     }
@@ -98,7 +99,7 @@ td_error *cli_open(cli_call *call, unsigned skip)
         return td_error_new(TD_ERR_USAGE, "--jobs takes a number from 1, not '%s'", jobs);
     td_read_options options = {.skip = skip, .jobs = (unsigned)threads};
     TD_TRY(td_dig_open(&call->dig, call->operands, call->operand_count, &options));
-    return print_warnings(call);
+    return cli_print_warnings(call);
 }
 
 td_filter cli_filter(const cli_call *call)

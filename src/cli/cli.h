@@ -14,6 +14,10 @@ typedef enum {
     OPT_COMPILE,
     OPT_RANK,
     OPT_RAW,
+    OPT_DEVICE,
+    OPT_IMPORT,
+    OPT_RUN,
+    OPT_PYTHON,
     OPT_ALL,
     OPT_JSON,
     OPT_JOBS,
@@ -43,6 +47,7 @@ typedef struct {
     td_printer printer;
     td_arena arena;
     td_dig *dig;
+    size_t warnings_printed;
     int status;
 } cli_call;
 
@@ -69,6 +74,9 @@ td_error *cli_parse(const cli_command *command, int argc, char **argv, cli_call 
 
 /* Opens the operands as `call->dig`, and prints its warnings. */
 td_error *cli_open(cli_call *call, unsigned skip);
+
+/* Prints those that were added since the last time. */
+td_error *cli_print_warnings(cli_call *call);
 
 td_filter cli_filter(const cli_call *call);
 td_target cli_target(const cli_call *call);

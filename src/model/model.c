@@ -36,7 +36,7 @@ void td_warn(td_dig *dig, const td_source *source, uint64_t line, const char *co
              const char *format, ...)
 {
     TD_AUTO(td_buf) text = {0};
-    td_buf_printf(&text, "warnings %p", (const void *)source);
+    td_buf_printf(&text, "warnings %s", source->path);
     int64_t count = td_table_add(&dig->arena, &dig->identities, td_buf_str(&text), 1);
     if (count > WARNINGS_PER_FILE + 1)
         return;
@@ -115,6 +115,9 @@ void td_dig_add_failure(td_dig *dig, td_failure failure, td_exception raised)
     if (!td_table_first(&dig->arena, &dig->identities, td_buf_str(&identity)))
         return;
 
+    td_str backend = raised.message;
+    if (td_str_eat(&backend, "backend='"))
+        failure.backend = td_text_copy(&dig->arena, td_str_before(td_str_head(backend, 100), "'"));
     failure.info.type = td_text_copy(&dig->arena, inner.type);
     failure.info.message = td_text_copy(&dig->arena, inner.message);
     if (compile) {

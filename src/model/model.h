@@ -43,6 +43,7 @@ typedef struct {
     td_failure_info info;
     td_compile *compile;
     const td_source *source;
+    const char *backend; /* As torch.compile was told. */
     bool is_backward;
     size_t artifacts_before; /* How many artifacts its compile had when it failed. */
 } td_failure;

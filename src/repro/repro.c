@@ -1,23 +1,8 @@
-#include "repro/repro.h"
-
-#include "base/json_out.h"
+/* `repro`: saves the script, runs it if asked to, and reports. */
 #include "base/staged.h"
 #include "model/to_json.h"
+#include "repro/run.h"
 #include "show/findings.h"
-
-void td_script_cleanup(td_script *script) { td_buf_cleanup(&script->text); }
-
-td_error *td_script_make(const td_dig *dig, const td_repro_options *options, td_script *out)
-{
-    TD_TRY(td_choose_subject(dig, &options->filter, &out->subject));
-    const td_artifact *runnable = td_subject_last(&out->subject, "fx_graph_runnable");
-    if (!runnable)
-        return td_error_new(TD_ERR_NO_ANSWER,
-                            "PyTorch logged no runnable for this compile: it does so from 2.6 on, "
-                            "and only once Inductor has the graph");
-    TD_AUTO(td_window) window = {0};
-    return td_artifact_load(&window, runnable, &out->text);
-}
 
 static td_error *save(const td_dig *dig, const td_script *script, const td_target *target)
 {
@@ -28,6 +13,21 @@ static td_error *save(const td_dig *dig, const td_script *script, const td_targe
     return td_staged_commit(&file);
 }
 
+static void put_json(td_out *out, const td_dig *dig, const td_script *script, const char *path,
+                     const td_trial *trial)
+{
+    const td_subject *subject = &script->subject;
+    td_put_document(out);
+    td_put_string(out, "path", path);
+    td_put_owner(out, subject->compile, subject->compile->rank);
+    td_put_string(out, "expected", subject->failure ? subject->failure->info.type : NULL);
+    td_put_str(out, "script", td_buf_str(&script->text));
+    td_put_string(out, "outcome", trial ? td_outcome_names[trial->outcome] : NULL);
+    td_put_string(out, "error", trial && *trial->detail ? trial->detail : NULL);
+    td_put_warnings(out, dig);
+    td_put_object_end(out);
+}
+
 static td_error *repro(td_dig *dig, const td_repro_options *options, const td_target *target,
                        const td_printer *printer)
 {
@@ -35,21 +35,24 @@ static td_error *repro(td_dig *dig, const td_repro_options *options, const td_ta
     TD_TRY(td_script_make(dig, options, &script));
     if (target->path)
         TD_TRY(save(dig, &script, target));
+    const td_source about = {.path = target->path ? target->path : "the script"};
+    for (td_str rest = td_buf_str(&script.cautions), line; td_str_next_line(&rest, &line);)
+        td_warn(dig, &about, 0, "repro", "%.*s", TD_FMT(line));
 
     TD_AUTO(td_out) out = td_out_to(printer);
-    const td_compile *compile = script.subject.compile;
-    if (printer->json) {
-        td_put_document(&out);
-        td_put_string(&out, "path", target->path);
-        td_put_owner(&out, compile, compile->rank);
-        td_put_str(&out, "script", td_buf_str(&script.text));
-        td_put_object_end(&out);
-    } else if (target->path) {
+    td_trial trial = {0};
+    if (options->python)
+        TD_TRY(td_script_run(&out.scratch, &script, target->path, options, &trial));
+    if (printer->json)
+        put_json(&out, dig, &script, target->path, options->python ? &trial : NULL);
+    else if (options->python)
+        td_print(&out, "%s%s%s\n", td_outcome_names[trial.outcome], *trial.detail ? ": " : "",
+                 trial.detail);
+    else if (target->path)
         td_print(&out, "Wrote %s from %s.\n", target->path,
-                 td_describe_compile(&out.scratch, compile));
-    } else {
+                 td_describe_compile(&out.scratch, script.subject.compile));
+    else
         (printer->terminal ? td_out_text : td_out_bytes)(&out, td_buf_str(&script.text));
-    }
     return td_out_finish(&out);
 }
 

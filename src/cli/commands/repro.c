@@ -2,12 +2,22 @@
 
 static td_error *run(cli_call *call)
 {
-    TD_TRY(cli_open(call, TD_SKIP_CHECKSUMS));
-    td_repro_options options = {.filter = cli_filter(call), .raw = call->options[OPT_RAW] != NULL};
+    const char *python = call->options[OPT_PYTHON];
+    if (python && !call->options[OPT_RUN])
+        return td_error_new(TD_ERR_USAGE, "--python goes with --run");
+    td_repro_options options = {
+        .filter = cli_filter(call),
+        .raw = call->options[OPT_RAW] != NULL,
+        .device = call->options[OPT_DEVICE],
+        .imports = call->options[OPT_IMPORT],
+        .python = call->options[OPT_RUN] && !python ? "python3" : python,
+    };
     td_target target = cli_target(call);
     if (td_same(target.path, "-"))
         target.path = NULL;
-    return td_repro(call->dig, &options, &target, &call->printer);
+    TD_TRY(cli_open(call, TD_SKIP_CHECKSUMS | TD_SKIP_COMPONENTS));
+    TD_TRY(td_repro(call->dig, &options, &target, &call->printer));
+    return cli_print_warnings(call);
 }
 
 const cli_command cli_repro = {
@@ -15,7 +25,9 @@ const cli_command cli_repro = {
     .operands = "INPUT...",
     .summary = "Write a script that reproduces the failure",
     .examples = "trace/ -o repro.py\n"
-                "trace/ --raw --compile 2/0 --rank 1",
-    .options = OPTS_OUTPUT | OPTS_FILTER | OPT(RAW),
+                "trace/ --device cpu --run\n"
+                "trace/ --compile 2/0 --rank 1 --import my_ops -o repro.py",
+    .options =
+        OPTS_OUTPUT | OPTS_FILTER | OPT(RAW) | OPT(DEVICE) | OPT(IMPORT) | OPT(RUN) | OPT(PYTHON),
     .run = run,
 };

@@ -1,6 +1,6 @@
 /* Makes the script that `repro` writes and that a bundle holds. */
-#ifndef TD_REPRO_REPRO_H
-#define TD_REPRO_REPRO_H
+#ifndef TD_REPRO_SCRIPT_H
+#define TD_REPRO_SCRIPT_H
 
 #include "repro/subject.h"
 
@@ -8,6 +8,7 @@
 typedef struct {
     td_subject subject;
     td_buf text;
+    td_buf cautions; /* Lines that the user has to see, and not only in the script's header. */
 } td_script;
 
 void td_script_cleanup(td_script *script);

@@ -1,0 +1,92 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How long to wait for output before asking whether the child has ended. Its own children may keep
+ * the pipes open for ever. */
+enum { PATIENCE_MS = 200 };
+
+typedef struct {
+    int ends[2][2]; /* For standard output and error, the read and the write end. */
+} pipes;
+
+static void close_end(int *end)
+{
+    if (*end >= 0)
+        close(*end);
+    *end = -1;
+}
+
+static void pipes_cleanup(pipes *p)
+{
+    for (int i = 0; i < 4; i++)
+        close_end(&p->ends[i / 2][i % 2]);
+}
+
+static td_error *spawn(const td_child *child, pipes *p, pid_t *pid)
+{
+    if (pipe2(p->ends[0], O_CLOEXEC) != 0 || pipe2(p->ends[1], O_CLOEXEC) != 0)
+        return td_error_system(errno, "starting %s", child->arguments[0]);
+    posix_spawn_file_actions_t actions;
+    int number = posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < 2 && !number; i++)
+        number = posix_spawn_file_actions_adddup2(&actions, p->ends[i][1], STDOUT_FILENO + i);
+    if (!number)
+        number =
+            posix_spawnp(pid, child->arguments[0], &actions, NULL, (char *const *)child->arguments,
+                         child->environment ? (char *const *)child->environment : environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close_end(&p->ends[0][1]);
+    close_end(&p->ends[1][1]);
+    return number ? td_error_system(number, "starting %s", child->arguments[0]) : NULL;
+}
+
+/* Passes on what is waiting in the pipes, and says whether there was anything. */
+static td_error *relay(const td_child *child, pipes *p, int wait_ms, bool *heard)
+{
+    struct pollfd waiting[] = {{p->ends[0][0], POLLIN, 0}, {p->ends[1][0], POLLIN, 0}};
+    const td_sink sinks[] = {child->output, child->errors};
+    *heard = poll(waiting, 2, wait_ms) > 0;
+    for (int i = 0; *heard && i < 2; i++) {
+        char bytes[TD_KIB(64)];
+        ssize_t size = waiting[i].revents ? read(waiting[i].fd, bytes, sizeof bytes) : -1;
+        if (size == 0)
+            close_end(&p->ends[i][0]);
+        if (size > 0)
+            TD_TRY(sinks[i].write(sinks[i].context, (td_str){bytes, (size_t)size}));
+    }
+    return NULL;
+}
+
+td_error *td_child_run(const td_child *child, int *status)
+{
+    TD_AUTO(pipes) p = {{{-1, -1}, {-1, -1}}};
+    pid_t pid = 0;
+    TD_TRY(spawn(child, &p, &pid));
+
+    td_error *error = NULL;
+    bool heard = false, ended = false;
+    while (!error && !ended) {
+        bool is_silenced = p.ends[0][0] < 0 && p.ends[1][0] < 0;
+        error = is_silenced ? NULL : relay(child, &p, PATIENCE_MS, &heard);
+        pid_t waited = waitpid(pid, status, is_silenced ? 0 : WNOHANG);
+        ended = waited == pid || (waited < 0 && errno != EINTR);
+        if (!error)
+            error = td_checkpoint();
+    }
+    if (!ended) {
+        kill(pid, SIGKILL);
+        waitpid(pid, status, 0);
+    }
+    /* A pipe holds at most a megabyte, so this ends even if a grandchild goes on writing. */
+    heard = true;
+    for (int rounds = 0; !error && heard && rounds < 32; rounds++)
+        error = relay(child, &p, 0, &heard);
+    return error;
+}
