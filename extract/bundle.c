@@ -158,8 +158,11 @@ static void restore_artifact(restorer *r, const td_json *item, const td_source *
     td_str path = td_str_of(td_json_string(item, "path")), folder = path;
     while (!artifact.compile && (folder = td_path_parent(folder)).size)
         artifact.compile = td_table_get(&r->folders, folder);
-    td_dig_add_artifact(r->dig, artifact, artifact.compile ? artifact.compile->folder : "",
-                        td_str_skip(path, folder.size));
+    td_artifact *added =
+        td_dig_add_artifact(r->dig, artifact, artifact.compile ? artifact.compile->folder : "",
+                            td_str_skip(path, folder.size));
+    if (added)
+        added->rank = td_json_index(item, "rank");
 }
 
 static void restore_artifacts(restorer *r)
@@ -195,6 +198,19 @@ static void restore_failures(restorer *r)
     }
 }
 
+static void restore_reasons(restorer *r, const char *key, td_reasons *reasons)
+{
+    TD_AUTO(td_manifest_list) list = td_manifest_list_of(r->text, key);
+    while (td_manifest_next(&list)) {
+        const td_compile *compile =
+            td_table_get(&r->folders, td_str_of(td_json_string(list.item, "folder")));
+        if (compile)
+            td_dig_add_reason(r->dig, reasons, compile,
+                              td_str_of(td_json_string(list.item, "reason")),
+                              td_str_of(td_json_string(list.item, "where")));
+    }
+}
+
 static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
 {
     if (!is_manifest(source))
@@ -216,7 +232,9 @@ static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
     restore_compiles(&r);
     restore_artifacts(&r);
     restore_failures(&r);
+    restore_reasons(&r, "recompiles", &dig->recompiles);
+    restore_reasons(&r, "graph_breaks", &dig->graph_breaks);
     return NULL;
 }
 
-const td_extractor td_bundle_extractor = {.probe = probe, .scan = scan};
+const td_extractor td_bundle_extractor = {.probe = probe, .probes_archives = true, .scan = scan};

@@ -1,5 +1,7 @@
 /* Walks the inputs and hands each file to the extractor that claims it. */
 #include "extract/extractor.h"
+#include "input/archive.h"
+#include "input/gzip.h"
 
 /* They run in this order, and earlier ones win ties. */
 static const td_extractor *const extractors[] = {
@@ -11,7 +13,10 @@ static const td_extractor *claim(const char *path, td_str head)
 {
     const td_extractor *best = NULL;
     td_match best_match = TD_MATCH_NONE;
+    bool is_packed = td_is_gzip(head) || td_packing_of(head);
     for (size_t i = 0; i < TD_COUNT(extractors) && best_match != TD_MATCH_CONTENT; i++) {
+        if (is_packed && !extractors[i]->probes_archives)
+            continue;
         td_match match = extractors[i]->probe(td_str_of(path), head);
         if (match > best_match) {
             best = extractors[i];

@@ -10,6 +10,10 @@ struct td_extractor {
     /* `head` may be short or empty, and is UTF-8 if the file is marked as text. No I/O. */
     td_match (*probe)(td_str path, td_str head);
 
+    /* Whether `probe` is also shown archives and compressed files, which it then keeps from being
+     * unpacked. Otherwise a probe for text would know a tar by the text of its first member. */
+    bool probes_archives;
+
     /* One of these two is set. Each calls td_dig_add_input() for the files that it understands.
      * Damage is a warning; an error ends the whole dig. */
     td_error *(*scan)(td_dig *dig, td_window *window, const td_source *source);

@@ -54,6 +54,22 @@ static void put_findings(td_out *out, const td_contents *contents)
     td_put_array_end(out);
 }
 
+static void put_reasons(td_out *out, const char *key, const td_reasons *reasons,
+                        const td_filter *filter)
+{
+    td_put_array(out, key);
+    TD_EACH (reason, *reasons) {
+        const td_compile *compile = reason->compile;
+        if (!td_filter_passes(filter, compile ? compile->id : NULL, compile ? compile->rank : -1))
+            continue;
+        td_put_object(out, NULL);
+        td_put_reason_members(out, reason);
+        td_put_string(out, "folder", compile ? compile->folder : NULL);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
+}
+
 static void put_items(td_out *out, const char *key, const td_contents *contents, bool artifacts)
 {
     td_put_array(out, key);
@@ -81,6 +97,8 @@ td_error *td_write_manifest(const td_contents *contents, td_sink sink)
     td_put_int(&out, "version", TD_MANIFEST_VERSION);
     td_put_string(&out, "torchdig", td_version());
     put_findings(&out, contents);
+    put_reasons(&out, "recompiles", &contents->dig->recompiles, contents->filter);
+    put_reasons(&out, "graph_breaks", &contents->dig->graph_breaks, contents->filter);
     put_items(&out, "generated", contents, false);
     put_items(&out, "artifacts", contents, true);
     td_put_array(&out, "omitted");

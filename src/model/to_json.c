@@ -49,6 +49,13 @@ void td_put_failure_members(td_out *out, const td_failure *failure)
     td_put_string(out, "where", failure->info.where);
 }
 
+void td_put_reason_members(td_out *out, const td_reason *reason)
+{
+    td_put_owner(out, reason->compile, reason->compile ? reason->compile->rank : -1);
+    td_put_string(out, "reason", reason->text);
+    td_put_string(out, "where", reason->where);
+}
+
 void td_put_artifact_members(td_out *out, const td_artifact *artifact)
 {
     td_put_string(out, "kind", td_kind_names[artifact->kind]);

@@ -10,6 +10,7 @@ void td_put_versions(td_out *out, const td_dig *dig);
 void td_put_warnings(td_out *out, const td_dig *dig);
 void td_put_compile_members(td_out *out, const td_compile *compile);
 void td_put_failure_members(td_out *out, const td_failure *failure);
+void td_put_reason_members(td_out *out, const td_reason *reason);
 void td_put_artifact_members(td_out *out, const td_artifact *artifact);
 
 /* "compile" and "rank". `compile` may be NULL. */

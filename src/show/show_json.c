@@ -6,9 +6,7 @@ static void put_reasons(td_out *out, const char *key, const td_reasons *reasons)
     td_put_array(out, key);
     TD_EACH (reason, *reasons) {
         td_put_object(out, NULL);
-        td_put_owner(out, reason->compile, reason->compile ? reason->compile->rank : -1);
-        td_put_string(out, "reason", reason->text);
-        td_put_string(out, "where", reason->where);
+        td_put_reason_members(out, reason);
         td_put_object_end(out);
     }
     td_put_array_end(out);

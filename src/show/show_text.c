@@ -80,7 +80,7 @@ static void print_unfinished(td_out *out, const td_dig *dig)
         if ((*compile)->status == TD_COMPILE_INCOMPLETE)
             TD_PUSH(&out->scratch, unfinished, *compile);
     size_t rows = td_out_rows(out, unfinished.count, FINDING_ROWS);
-    for (size_t i = 0; i < rows; i++) {
+    for (size_t i = 0; i < TD_MIN(rows, unfinished.count); i++) {
         const td_compile *compile = unfinished.items[i];
         td_print_styled(out, TD_YELLOW, "NEVER ENDED");
         td_print(out, "  %s%s\n", td_describe_compile(&out->scratch, compile),
