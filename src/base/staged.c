@@ -31,7 +31,7 @@ static void remove_tree(int parent, const char *name)
     for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
         for (const char *at = (const char *)entries; at < (const char *)entries + size;) {
             const struct dirent64 *entry = (const void *)at;
-            if (!td_str_is_any(td_str_of(entry->d_name), ".|.."))
+            if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
                 remove_tree(folder, entry->d_name);
             at += entry->d_reclen;
         }

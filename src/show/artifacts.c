@@ -62,19 +62,23 @@ td_error *td_list(td_dig *dig, const td_filter *filter, const td_printer *printe
     return td_conclude(list(dig, filter, printer));
 }
 
+/* Sets `*out` only if the choice is clear. */
 static td_error *choose(const td_dig *dig, const td_filter *filter, const char *path,
                         const td_artifact **out)
 {
     size_t count = 0;
+    const td_artifact *last = NULL;
     TD_AUTO(td_buf) examples = {0};
     TD_EACH (artifact, dig->artifacts) {
         td_str front = td_str_of((*artifact)->path);
         if (!td_filter_passes_artifact(filter, *artifact) ||
             (path && !(td_str_eat_end(&front, path) && (!front.size || td_str_ends(front, "/")))))
             continue;
-        *out = *artifact;
-        if (front.size == 0)
+        last = *artifact;
+        if (front.size == 0) {
+            *out = last;
             return NULL;
+        }
         if (++count <= 5)
             td_buf_printf(&examples, "\n  %s", (*artifact)->path);
     }
@@ -84,6 +88,7 @@ static td_error *choose(const td_dig *dig, const td_filter *filter, const char *
     if (count > 1)
         return td_error_new(TD_ERR_USAGE, "%zu artifacts fit; name one, such as:%s", count,
                             td_buf_cstr(&examples));
+    *out = last;
     return NULL;
 }
 
@@ -97,7 +102,9 @@ static td_error *cat(td_dig *dig, const td_filter *filter, const char *path, con
 {
     const td_artifact *artifact = NULL;
     TD_TRY(td_filter_check(filter));
-    TD_TRY(choose(dig, filter, path, &artifact));
+    td_error *error = choose(dig, filter, path, &artifact);
+    if (!artifact)
+        return error;
     TD_AUTO(td_out) out = td_out_to(to);
     TD_AUTO(td_window) window = {0};
     if (to->terminal && artifact->pieces.count == 0)
