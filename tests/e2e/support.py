@@ -1,6 +1,7 @@
 """Runs the program as a user would, in an empty folder."""
 
 import hashlib
+import io
 import json
 import os
 import subprocess
@@ -36,6 +37,30 @@ def record(envelope, payload=None, pid=7, frame=0, time="10:00:00"):
 
 def artifact(name, payload, **options):
     return record({"artifact": {"name": name, "encoding": "string"}}, payload, **options)
+
+
+def compile_records(failure=None, **options):
+    """The records that start and end one compile. `failure` is a type and a message."""
+    fail_type, fail_reason = failure or (None, None)
+    metrics = {"co_name": "f", "fail_type": fail_type, "fail_reason": fail_reason}
+    start = record({"dynamo_start": {"stack": []}}, **options)
+    return start, record({"compilation_metrics": metrics}, **options)
+
+
+def tar_of(files):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as tar:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def tree(folder):
+    """The bytes of every file below `folder`, by path."""
+    files = [path for path in Path(folder).rglob("*") if path.is_file()]
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
 def bundle_files(path):
@@ -80,3 +105,12 @@ class Case(unittest.TestCase):
         self.torchdig("extract", *args, "-o", out, **options)
         listed = json.loads((out / "manifest.json").read_text())["artifacts"]
         return {entry["path"]: (out / entry["path"]).read_bytes() for entry in listed}
+
+    def warnings(self, *args, **options):
+        """Each warning's code and place."""
+        return [(w["code"], w["where"]) for w in self.json("ls", *args, **options)["warnings"]]
+
+    def payloads(self, *args, **options):
+        """The artifacts without the copies of the inputs."""
+        found = self.extract(*args, **options)
+        return {path: data for path, data in found.items() if not path.startswith("inputs/")}

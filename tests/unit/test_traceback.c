@@ -32,9 +32,44 @@ static void test_unwrap(void **state)
     assert_str(inner.message, row->message);
 }
 
+#define START "Traceback (most recent call last):\n"
+#define TORCH "  File \"/env/lib/python3.12/site-packages/torch/"
+
+typedef struct {
+    const char *name, *text, *type, *file;
+    int line;
+} parse_case;
+
+static parse_case parse_cases[] = {
+    {"finds the user's last line",
+     START "  File \"a.py\", line 1, in f\n  File \"b.py\", line 2, in g\n" TORCH
+           "_inductor/graph.py\", line 3, in run\n    run()\nKeyError: 'x'\n",
+     "KeyError", "b.py", 2},
+    {"takes the last of a chain",
+     START "  File \"a.py\", line 1, in f\nOSError: first\n\n"
+           "During handling of the above exception, another exception occurred:\n\n" START
+           "  File \"a.py\", line 5, in f\nValueError: second\n",
+     "ValueError", "a.py", 5},
+    {"reads CRLF",
+     "Traceback (most recent call last):\r\n  File \"a.py\", line 7, in f\r\nAssertionError\r\n",
+     "AssertionError", "a.py", 7},
+    {"has no exception when it is cut", START "  File \"a.py\", line 1, in f\n", "", "a.py", 1},
+    {"finds nothing in nothing", "", "", "", 0},
+};
+
+static void test_parse(void **state)
+{
+    const parse_case *row = *state;
+    td_traceback parsed = td_traceback_parse(td_str_of(row->text));
+    assert_str(parsed.raised.type, row->type);
+    assert_str(parsed.user_frame.file, row->file);
+    assert_int_equal(parsed.user_frame.line, row->line);
+}
+
 int main(void)
 {
     int failed = 0;
     RUN_TABLE(failed, test_unwrap, unwrap_cases);
+    RUN_TABLE(failed, test_parse, parse_cases);
     return failed;
 }

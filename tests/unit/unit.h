@@ -22,6 +22,13 @@
         (failed) += cmocka_run_group_tests_name(#function, tests, NULL, NULL);                     \
     } while (0)
 
+/* Runs the cmocka_unit_test() entries given. Adds to `failed`. */
+#define RUN_TESTS(failed, ...)                                                                     \
+    do {                                                                                           \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
+        (failed) += cmocka_run_group_tests(tests, NULL, NULL);                                     \
+    } while (0)
+
 static inline void assert_str(td_str actual, const char *expected)
 {
     if (!td_str_is(actual, expected))
