@@ -56,11 +56,11 @@ static void skip_tabbed_lines(reader *r, td_str bytes)
 static td_error *skip_payload(reader *r, uint64_t limit)
 {
     for (td_str bytes; r->at < limit;) {
-        TD_TRY(td_window_read(&r->chunk->window, r->log, r->at, 3, &bytes));
+        TD_TRY(td_window_read(&r->chunk->window, r->log, r->at, 4, &bytes));
         uint64_t before = r->at;
         if (bytes.data[0] == '\t')
             skip_tabbed_lines(r, bytes);
-        else if (bytes.data[0] != '\n' && !td_str_starts_any(bytes, "\r\n|\r\r\n"))
+        else if (bytes.data[0] != '\n' && !td_str_starts_any(bytes, "\r\n|\r\r\n|    "))
             break;
         if (r->at == before)
             TD_TRY(skip_line(r, limit));
@@ -68,10 +68,27 @@ static td_error *skip_payload(reader *r, uint64_t limit)
     return NULL;
 }
 
-/* An editor may have changed line ends or trimmed lone tabs, and only the MD5 can tell. */
+/* A log that was pasted may have spaces where its tabs were. */
+static td_error *guess_indent(reader *r, td_content *payload)
+{
+    td_str start;
+    TD_TRY(td_window_read(&r->chunk->window, r->log, r->at, 8, &start));
+    if (td_str_starts(start, "    "))
+        payload->form |= TD_SPACED | (td_str_starts(start, "        ") ? TD_WIDE : 0);
+    return NULL;
+}
+
+/* An editor may have changed line ends and tabs, and only the MD5 can tell how. */
 static td_error *check_payload(reader *r, td_record *record, td_str md5)
 {
-    static const unsigned doubts[] = {0, TD_CRLF, TD_TRIMMED, TD_CRLF | TD_TRIMMED};
+    static const unsigned doubts[] = {0,
+                                      TD_CRLF,
+                                      TD_TRIMMED,
+                                      TD_CRLF | TD_TRIMMED,
+                                      TD_WIDE,
+                                      TD_WIDE | TD_TRIMMED,
+                                      TD_SPACED | TD_TRIMMED,
+                                      TD_SPACED | TD_WIDE | TD_TRIMMED};
     record->integrity = TD_MISMATCH;
     for (size_t i = 0; i < TD_COUNT(doubts); i++) {
         td_content guess = {record->payload.span, record->payload.form ^ doubts[i]};
@@ -154,6 +171,7 @@ static td_error *read_record(reader *r)
     TD_TRY(skip_line(r, r->log.size));
 
     uint64_t start = r->at;
+    TD_TRY(guess_indent(r, &record.payload));
     TD_TRY(skip_payload(r, r->log.size));
     record.payload.span = td_span_part(r->log, start, r->at - start);
     record.ends_log = r->at == r->log.size;

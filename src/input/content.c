@@ -4,6 +4,7 @@ typedef struct {
     td_sink sink;
     unsigned form;
     bool inside_line, after_first_line;
+    size_t spaces_left; /* Of those that stand for this line's tab. */
     size_t size;
     char pending[TD_KIB(32)];
 } untabber;
@@ -34,12 +35,18 @@ static td_error *untab(untabber *u, td_str rest)
         td_str line = td_str_head(rest, newline ? (size_t)(newline - rest.data) : rest.size);
         rest = td_str_skip(rest, line.size + 1);
         if (!u->inside_line) {
-            if (!td_str_eat(&line, "\t") && !(u->form & TD_TRIMMED))
+            bool is_spaced = (u->form & TD_SPACED) && td_str_starts(line, " ");
+            u->spaces_left = !is_spaced ? 0 : u->form & TD_WIDE ? 8 : 4;
+            if (!is_spaced && !td_str_eat(&line, "\t") && !(u->form & TD_TRIMMED))
                 continue;
             if (u->after_first_line)
                 TD_TRY(emit(u, TD_LITERAL("\n")));
             u->after_first_line = true;
         }
+        while (u->spaces_left && td_str_eat(&line, " "))
+            u->spaces_left--;
+        if (line.size)
+            u->spaces_left = 0;
         if (newline && (u->form & TD_CRLF))
             td_str_eat_end(&line, "\r");
         TD_TRY(emit(u, line));
@@ -54,7 +61,7 @@ td_error *td_content_stream(td_window *window, td_content content, td_sink sink)
     u.sink = sink;
     u.form = content.form;
     u.inside_line = u.after_first_line = false;
-    u.size = 0;
+    u.spaces_left = u.size = 0;
 
     td_str piece;
     for (uint64_t at = 0; at < content.span.size; at += piece.size) {

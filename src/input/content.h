@@ -11,6 +11,8 @@ enum {
     TD_TABBED = 1 << 0,  /* A trace payload: a tab before each line, and an LF after the last. */
     TD_CRLF = 1 << 1,    /* Each of its lines gained a CR. */
     TD_TRIMMED = 1 << 2, /* Its empty lines lost their tab, so empty lines are its own. */
+    TD_SPACED = 1 << 3,  /* Its tabs became 4 spaces, as in an editor. */
+    TD_WIDE = 1 << 4,    /* With TD_SPACED: they became 8, as in a terminal. */
 };
 
 typedef struct {

@@ -40,6 +40,8 @@ SAVED = {
     "UTF-16BE": lambda data: ("\ufeff" + data.decode()).encode("utf-16-be"),
     "title": lambda data: b"My trace\n\n" + data,
     "blank lines": lambda data: data.replace(b"\nV", b"\n\nV") + b"\n\n",
+    "tabs as 4 spaces": lambda data: data.replace(b"\n\t", b"\n    "),
+    "tabs as 8 spaces": lambda data: data.replace(b"\n\t", b"\n        "),
     "no last newline": lambda data: data[:-1],
     "lone tabs trimmed": lambda data: re.sub(rb"(?m)^\t$", b"", data),
 }

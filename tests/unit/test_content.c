@@ -14,6 +14,9 @@ static content_case content_cases[] = {
     {"keeps a cut line", "\ta\n\tb", TD_TABBED, "a\nb"},
     {"keeps a payload's own CR", "\ta\r\n\tb\n", TD_TABBED, "a\r\nb"},
     {"removes only the CR that was added", "\ta\r\r\n\tb\r\n", TD_TABBED | TD_CRLF, "a\r\nb"},
+    {"takes 4 spaces for a tab", "    a\n        b\n    \n", TD_TABBED | TD_SPACED, "a\n    b\n"},
+    {"takes 8 spaces for a tab", "        a\n         b\n", TD_TABBED | TD_SPACED | TD_WIDE,
+     "a\n b"},
     {"skips blank lines that were added", "\ta\n\n\tb\n\n", TD_TABBED, "a\nb"},
     {"keeps blank lines that lost their tab", "\ta\n\n\tb\n", TD_TABBED | TD_TRIMMED, "a\n\nb"},
 };
