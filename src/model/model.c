@@ -1,9 +1,7 @@
 #include "model/model.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 
@@ -160,23 +158,4 @@ bool td_failure_is_fallback(const td_failure *failure)
 {
     return td_str_is_any(td_str_of(failure->info.type),
                          "Unsupported|SkipFrame|RecompileLimitExceeded|CacheLimitExceeded");
-}
-
-td_error *td_dig_protect_inputs(const td_dig *dig, const char *output)
-{
-    char target[PATH_MAX], input[PATH_MAX];
-    if (!realpath(output, target))
-        return NULL;
-    TD_EACH (found, dig->inputs) {
-        /* A member of an archive has the archive's path in front of its own. */
-        TD_AUTO(td_buf) path = {0};
-        td_buf_puts(&path, found->source->path);
-        while (path.size && !realpath(td_buf_cstr(&path), input))
-            path.size = td_path_parent(td_buf_str(&path)).size;
-        td_str rest = td_str_of(path.size ? input : "");
-        if (td_str_eat(&rest, target) && (rest.size == 0 || rest.data[0] == '/' || !target[1]))
-            return td_error_new(TD_ERR_USAGE, "%s holds the input %s, so it cannot be the output",
-                                output, found->source->path);
-    }
-    return NULL;
 }

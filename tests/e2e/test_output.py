@@ -35,12 +35,14 @@ class Replacing(Case):
     def test_force_never_harms_an_input(self):
         self.write("top/in/a.log", LOG.read_bytes())
         self.write("top/a.tar", tar_of({"a.log": LOG.read_bytes()}))
+        self.write("notes.txt", "not a log")
         os.symlink("top", "link")
         before = tree(".")
         for args in [
             ("bundle", "top/in", "-o", "top/in/a.log"),
             ("bundle", "top/a.tar", "-o", "link/a.tar"),
             ("repro", "--raw", "top/in/a.log", "-o", "./top/in/a.log"),
+            ("bundle", "top/in", "notes.txt", "-o", "notes.txt"),
             ("extract", "top/in", "-o", "top/in"),
             ("extract", "link/in/a.log", "-o", "top"),
         ]:
