@@ -7,7 +7,6 @@
 
 #include "base/staged.h"
 
-#define SPOOL_MEMORY TD_MIB(8)
 #define READ_SIZE TD_KIB(256)
 
 static const char spool_name[] = "a temporary file (TMPDIR chooses its folder)";
@@ -31,6 +30,8 @@ static td_error *open_overflow(td_file *spool)
         return td_error_system(errno, "creating %s", spool_name);
     unlink(path.data);
     spool->overflowed = true;
+    if (lseek(spool->overflow_fd, (off_t)TD_SPOOL_MEMORY, SEEK_SET) < 0)
+        return td_error_system(errno, "creating %s", spool_name);
     return NULL;
 }
 
@@ -38,11 +39,11 @@ static td_error *append(void *context, td_str bytes)
 {
     td_file *spool = context;
     if (!spool->memory)
-        spool->memory = td_realloc(NULL, SPOOL_MEMORY);
+        spool->memory = td_realloc(NULL, TD_SPOOL_MEMORY);
     if (!spool->memory)
         return td_error_no_memory();
-    if (spool->size < SPOOL_MEMORY && bytes.size) {
-        td_str part = td_str_head(bytes, SPOOL_MEMORY - (size_t)spool->size);
+    if (spool->size < TD_SPOOL_MEMORY && bytes.size) {
+        td_str part = td_str_head(bytes, TD_SPOOL_MEMORY - (size_t)spool->size);
         memcpy(spool->memory + spool->size, part.data, part.size);
         spool->size += part.size;
         bytes = td_str_skip(bytes, part.size);
@@ -95,14 +96,14 @@ static td_error *read_exactly(int fd, const char *name, uint64_t offset, char *i
 static td_error *read_spool(td_span span, char *into)
 {
     size_t size = (size_t)span.size, copied = 0;
-    if (span.offset < SPOOL_MEMORY) {
-        copied = TD_MIN(size, SPOOL_MEMORY - (size_t)span.offset);
+    if (span.offset < TD_SPOOL_MEMORY) {
+        copied = TD_MIN(size, TD_SPOOL_MEMORY - (size_t)span.offset);
         memcpy(into, span.file->memory + span.offset, copied);
     }
     if (copied == size)
         return NULL;
-    return read_exactly(span.file->overflow_fd, spool_name, span.offset + copied - SPOOL_MEMORY,
-                        into + copied, size - copied);
+    return read_exactly(span.file->overflow_fd, spool_name, span.offset + copied, into + copied,
+                        size - copied);
 }
 
 static td_error *read_file(td_window *window, td_span span)

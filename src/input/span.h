@@ -8,6 +8,7 @@
 #include "base/buf.h"
 
 #define TD_LINE_LIMIT TD_MIB(64)
+#define TD_SPOOL_MEMORY TD_MIB(8)
 
 /* A file on disk or, without a path, a spool: a few megabytes of memory and then an unnamed
  * temporary file. Zero is an empty spool. */

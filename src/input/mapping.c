@@ -1,0 +1,63 @@
+#include "input/mapping.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Smaller files are read: that is quicker, and safe against a writer that shortens them. */
+#define SMALLEST_MAPPED TD_MIB(32)
+
+static void unmap(td_mapping *mapping)
+{
+    if (mapping->mapped)
+        munmap(mapping->mapped, mapping->mapped_size);
+    mapping->mapped = NULL;
+    mapping->bytes = TD_LITERAL("");
+}
+
+void td_mapping_cleanup(td_mapping *mapping)
+{
+    unmap(mapping);
+    td_window_cleanup(&mapping->window);
+}
+
+static td_error *map(td_mapping *mapping, int fd, td_span span, const char *name)
+{
+    size_t lead = (size_t)(span.offset % (uint64_t)sysconf(_SC_PAGESIZE));
+    void *mapped = mmap(NULL, lead + (size_t)span.size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_NORESERVE, fd, (off_t)(span.offset - lead));
+    if (mapped == MAP_FAILED)
+        return td_error_system(errno, "mapping %s", name);
+    mapping->mapped = mapped;
+    mapping->mapped_size = lead + (size_t)span.size;
+    mapping->bytes = (td_str){(char *)mapped + lead, (size_t)span.size};
+    return NULL;
+}
+
+/* The spool's file starts with a hole as large as its memory, which is filled in only here. */
+static td_error *map_spool(td_mapping *mapping, td_span span)
+{
+    TD_TRY(map(mapping, span.file->overflow_fd, span, "a temporary file"));
+    if (span.offset < TD_SPOOL_MEMORY)
+        memcpy((char *)mapping->bytes.data, span.file->memory + span.offset,
+               TD_SPOOL_MEMORY - (size_t)span.offset);
+    return NULL;
+}
+
+td_error *td_mapping_open(td_mapping *mapping, td_span span)
+{
+    unmap(mapping);
+    if (span.size < SMALLEST_MAPPED) {
+        mapping->window.held = (td_span){0}; /* The last user may have written to it. */
+        return td_window_whole(&mapping->window, span, &mapping->bytes);
+    }
+    if (!span.file->path)
+        return map_spool(mapping, span);
+    int fd = open(span.file->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return td_error_system(errno, "%s", span.file->path);
+    td_error *error = map(mapping, fd, span, span.file->path);
+    close(fd);
+    return error;
+}
