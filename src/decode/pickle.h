@@ -2,7 +2,14 @@
 #ifndef TD_DECODE_PICKLE_H
 #define TD_DECODE_PICKLE_H
 
+#include "base/cursor.h"
 #include "decode/value.h"
+
+#define TD_PICKLE_NESTING_LIMIT 2000
+#define TD_PICKLE_MEMORY_LIMIT TD_MIB(2048)
+
+/* The type of the object that stands for data outside the pickle. Its argument is the id. */
+#define TD_PERSISTENT_ID "persistent_id"
 
 /* Strings and bytes point into the pickle wherever they stand there as they are. */
 typedef struct {
@@ -18,5 +25,8 @@ bool td_is_pickle(td_str head);
 
 /* On damage the error gives the offset, and `out` holds what was read before it. */
 td_error *td_pickle_decode(td_arena *arena, td_str bytes, td_pickle *out);
+
+/* The same for one of several pickles in a row. What follows its STOP is not looked at. */
+td_error *td_pickle_next(td_arena *arena, td_cursor *cursor, td_pickle *out);
 
 #endif

@@ -26,9 +26,13 @@ td_value *td_value_string(td_arena *arena, td_str text)
 
 td_value *td_value_uint(td_arena *arena, uint64_t number)
 {
-    char digits[24];
-    (void)snprintf(digits, sizeof digits, "%" PRIu64, number);
-    return td_value_new(arena, TD_VALUE_INT, td_str_copy(arena, td_str_of(digits)));
+    char digits[20];
+    size_t start = sizeof digits;
+    do
+        digits[--start] = (char)('0' + number % 10);
+    while (number /= 10);
+    td_str text = {digits + start, sizeof digits - start};
+    return td_value_new(arena, TD_VALUE_INT, td_str_copy(arena, text));
 }
 
 td_value *td_value_bool(td_arena *arena, bool truth)
