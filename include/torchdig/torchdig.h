@@ -164,6 +164,22 @@ TD_API TD_NODISCARD td_error *td_bundle(td_dig *dig, const td_bundle_options *op
  */
 TD_API TD_NODISCARD td_error *td_verify(const char *path, const td_printer *printer, bool *intact);
 
+typedef struct {
+    const char *get;    /**< Print only this field, such as "value.layers[0]". */
+    const char *source; /**< The file that a .pyc is compared with. */
+    uint64_t reserved[6];
+} td_inspect_options;
+
+/**
+ * Decode one binary file, or "-" (standard input), and print what it holds.
+ *
+ * Damage is not an error: the report names it, and has what was read before it.
+ *
+ * @return TD_ERR_UNRECOGNISED for an unknown format; TD_ERR_NO_ANSWER if `get` names nothing.
+ */
+TD_API TD_NODISCARD td_error *td_inspect(const char *path, const td_inspect_options *options,
+                                         const td_printer *printer);
+
 #ifdef __cplusplus
 }
 #endif

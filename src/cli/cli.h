@@ -18,6 +18,8 @@ typedef enum {
     OPT_IMPORT,
     OPT_RUN,
     OPT_PYTHON,
+    OPT_GET,
+    OPT_SOURCE,
     OPT_ALL,
     OPT_JSON,
     OPT_JOBS,
@@ -63,6 +65,7 @@ typedef struct {
 extern const cli_option cli_options[OPT_COUNT];
 extern const cli_command *const cli_commands[]; /* Ends with NULL. */
 extern const cli_command cli_show, cli_ls, cli_cat, cli_extract, cli_repro, cli_bundle, cli_verify;
+extern const cli_command cli_inspect;
 
 static inline bool cli_takes(const cli_command *command, int option)
 {

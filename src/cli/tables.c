@@ -11,6 +11,8 @@ const cli_option cli_options[OPT_COUNT] = {
     [OPT_IMPORT] = {"import", 0, "MODULES", "import these first, for their custom ops"},
     [OPT_RUN] = {"run", 0, NULL, "run the script, which executes the log's graph"},
     [OPT_PYTHON] = {"python", 0, "EXE", "the Python for --run (default: python3)"},
+    [OPT_GET] = {"get", 0, "PATH", "print only this field, such as value.layers[0]"},
+    [OPT_SOURCE] = {"source", 0, "FILE", "tell whether a .pyc was made from this file"},
     [OPT_ALL] = {"all", 'a', NULL, "do not summarise or shorten anything"},
     [OPT_JSON] = {"json", 0, NULL, "print JSON"},
     [OPT_JOBS] = {"jobs", 'j', "N", "use N threads (default: one for each core)"},
@@ -18,5 +20,6 @@ const cli_option cli_options[OPT_COUNT] = {
 };
 
 const cli_command *const cli_commands[] = {
-    &cli_show, &cli_repro, &cli_bundle, &cli_verify, &cli_ls, &cli_cat, &cli_extract, NULL,
+    &cli_show, &cli_repro,   &cli_bundle,  &cli_verify, &cli_ls,
+    &cli_cat,  &cli_extract, &cli_inspect, NULL,
 };

@@ -57,4 +57,10 @@ const td_value *td_value_at(const td_value *value, size_t index);
 /* The text of a string or of bytes; empty for anything else. */
 td_str td_value_text(const td_value *value);
 
+/* The key under which a table knows the value that `*value` points to. */
+static inline td_str td_value_identity(const td_value *const *value)
+{
+    return (td_str){(const char *)value, sizeof(const td_value *)};
+}
+
 #endif

@@ -11,8 +11,9 @@ typedef struct {
     td_arena *arena;
     const char *path;
     td_span span;
-    td_str bytes;       /* All of the span. A private copy, which may be written to. */
-    td_str source;      /* The text of --source; its `data` is NULL without that. */
+    td_str bytes;  /* All of the span. A private copy, which may be written to. */
+    td_str source; /* The text of --source; its `data` is NULL without that. */
+    const char *source_path;
     td_value *document; /* A dict that has "format" already. */
     bool damaged;       /* For damage that needs no error message. */
 } td_inspection;
@@ -24,5 +25,7 @@ typedef struct {
      * was added before is kept. */
     td_error *(*describe)(td_inspection *inspection);
 } td_inspector;
+
+extern const td_inspector td_pickle_inspector;
 
 #endif
