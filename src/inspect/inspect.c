@@ -17,6 +17,7 @@
 
 /* The first whose probe agrees is taken. Old pickles have no signature, so they come last. */
 static const td_inspector *const inspectors[] = {
+    &td_torch_save_inspector,
     &td_pickle_inspector,
 };
 

@@ -27,5 +27,6 @@ typedef struct {
 } td_inspector;
 
 extern const td_inspector td_pickle_inspector;
+extern const td_inspector td_torch_save_inspector;
 
 #endif

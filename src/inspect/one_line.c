@@ -56,6 +56,19 @@ static void write_between(writer *w, const td_value *value, const char *brackets
     td_buf_putc(w->text, brackets[1]);
 }
 
+/* A tensor's first attributes need no names, and without them it fits on a line. */
+static void write_attributes(writer *w, const td_value *dict, bool is_rewritten)
+{
+    for (size_t i = 0; i + 1 < dict->items.count && has_room(w); i += 2) {
+        td_buf_puts(w->text, i ? ", " : "");
+        if (!is_rewritten || !td_str_is_any(dict->items.items[i]->text, "dtype|shape|device")) {
+            write_value(w, dict->items.items[i]);
+            td_buf_putc(w->text, '=');
+        }
+        write_value(w, dict->items.items[i + 1]);
+    }
+}
+
 static void write_object(writer *w, const td_value *object)
 {
     if (object->callable && object->callable->kind != TD_VALUE_GLOBAL) {
@@ -75,7 +88,7 @@ static void write_object(writer *w, const td_value *object)
     if (object->state) {
         td_buf_puts(w->text, w->text->size > start ? ", " : "");
         if (object->state->kind == TD_VALUE_DICT)
-            write_items(w, object->state, "=");
+            write_attributes(w, object->state, !object->callable);
         else
             write_value(w, object->state);
     }

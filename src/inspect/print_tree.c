@@ -58,8 +58,8 @@ static void print_lines(td_printing *p, td_str text)
     td_print_styled(&p->out, TD_DIM, "%zu line%s", count, td_plural(count));
     end_line(p);
     p->depth++;
-    for (; shown < td_out_rows(&p->out, count, TEXT_ROWS) && td_str_next_line(&text, &line);
-         shown++) {
+    for (; shown < td_out_rows(&p->out, count, TEXT_ROWS) && td_printing_room(p); shown++) {
+        td_str_next_line(&text, &line);
         size_t used = indent(p) + 2;
         td_buf_puts(&p->out.buf, line.size ? "| " : "|");
         print_clipped(p, line, p->out.printer.all ? SIZE_MAX : width_after(used));
