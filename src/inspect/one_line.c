@@ -53,6 +53,7 @@ static void write_between(writer *w, const td_value *value, const char *brackets
 {
     td_buf_putc(w->text, brackets[0]);
     write_items(w, value, value->kind == TD_VALUE_DICT ? ": " : NULL);
+    td_buf_puts(w->text, value->kind == TD_VALUE_TUPLE && value->items.count == 1 ? "," : "");
     td_buf_putc(w->text, brackets[1]);
 }
 

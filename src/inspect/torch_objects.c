@@ -248,6 +248,28 @@ static void rewrite_array(td_arena *arena, td_value *object)
     td_value_put(arena, state, "shape", shape);
 }
 
+static bool is_unused(const td_value *value)
+{
+    bool is_container = value->kind == TD_VALUE_DICT || value->kind == TD_VALUE_SET ||
+                        is_a(value, "collections.OrderedDict");
+    return value->kind == TD_VALUE_NONE ||
+           (is_container && !value->items.count && !value->contents);
+}
+
+/* Every nn.Module has a dozen private containers for hooks, nearly always empty. */
+static void trim_module(td_arena *arena, td_value *module)
+{
+    const td_value *all = module->state;
+    module->state = td_value_new(arena, TD_VALUE_DICT, TD_LITERAL(""));
+    for (size_t i = 0; i + 1 < all->items.count; i += 2) {
+        td_value *name = all->items.items[i], *value = all->items.items[i + 1];
+        if (!td_str_starts(name->text, "_") || !is_unused(value)) {
+            td_value_append(arena, module->state, name);
+            td_value_append(arena, module->state, value);
+        }
+    }
+}
+
 static const struct {
     const char *module, *names;
     void (*rewrite)(td_arena *arena, td_value *object);
@@ -275,4 +297,6 @@ void td_torch_object_rewrite(td_arena *arena, td_value *object)
             return;
         }
     }
+    if (field(object, "_forward_hooks"))
+        trim_module(arena, object);
 }

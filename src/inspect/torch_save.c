@@ -48,12 +48,14 @@ static td_error *describe_legacy(td_inspection *inspection)
 }
 
 /* Reads a member to its end, which checks its CRC. `kept` may be NULL. */
-static td_error *read_member(td_stream *member, td_buf *kept)
+static td_error *read_member(td_stream *member, td_buf *kept, size_t *allowance)
 {
     for (td_str bytes; (bytes = td_stream_read(member)).size;) {
         TD_TRY(td_checkpoint());
-        if (kept && kept->size > TD_TEXT_LIMIT)
-            return td_error_new(TD_ERR_LIMIT, "it unpacks to more than the limit of 64 MiB");
+        if (bytes.size > *allowance)
+            return td_error_new(TD_ERR_LIMIT, "it unpacks to more than the limit of %s",
+                                kept ? "64 MiB" : "2 GiB");
+        *allowance -= bytes.size;
         if (kept)
             td_buf_add(kept, bytes);
     }
@@ -66,11 +68,12 @@ static td_error *verify_members(td_span span)
 {
     TD_AUTO(td_archive) zip = {0};
     TD_TRY(td_archive_open_zip(&zip, span));
+    size_t allowance = 2 * LARGEST_VERIFIED;
     for (td_member member;;) {
         TD_TRY(td_archive_next(&zip, &member));
         if (!member.name)
             return NULL;
-        td_error *error = read_member(&zip.member, NULL);
+        td_error *error = read_member(&zip.member, NULL, &allowance);
         if (error)
             return td_error_wrap(error, "%s", member.name);
     }
@@ -83,7 +86,8 @@ static td_error *unpack_first_member(td_inspection *inspection, td_str *out)
     td_member member;
     TD_TRY(td_archive_open_zip(&zip, inspection->span));
     TD_TRY(td_archive_next(&zip, &member));
-    td_error *error = member.name ? read_member(&zip.member, &bytes) : NULL;
+    td_error *error =
+        member.name ? read_member(&zip.member, &bytes, &(size_t){TD_TEXT_LIMIT}) : NULL;
     *out = td_str_copy(inspection->arena, td_buf_str(&bytes));
     return error;
 }
