@@ -40,6 +40,24 @@ td_value *td_value_bool(td_arena *arena, bool truth)
     return td_value_new(arena, TD_VALUE_BOOL, td_str_of(truth ? "True" : "False"));
 }
 
+/* Most floats are short decimals, which need no search. Up to 15 digits, no two give one double. */
+static td_value *short_decimal(td_arena *arena, double number)
+{
+    double size = fabs(number);
+    uint64_t scale = 10;
+    for (int places = 1; places <= 8 && (size == 0 || (size >= 1e-4 && size < 1e7)); places++) {
+        uint64_t digits = (uint64_t)llround(size * (double)scale);
+        if ((double)digits / (double)scale == size) {
+            char text[64];
+            (void)snprintf(text, sizeof text, "%s%" PRIu64 ".%0*" PRIu64,
+                           signbit(number) ? "-" : "", digits / scale, places, digits % scale);
+            return td_value_new(arena, TD_VALUE_FLOAT, td_str_copy(arena, td_str_of(text)));
+        }
+        scale *= 10;
+    }
+    return NULL;
+}
+
 td_value *td_value_float(td_arena *arena, double number)
 {
     if (!isfinite(number))
@@ -47,6 +65,9 @@ td_value *td_value_float(td_arena *arena, double number)
                             td_str_of(isnan(number) ? "nan"
                                       : number < 0  ? "-inf"
                                                     : "inf"));
+    td_value *value = short_decimal(arena, number);
+    if (value)
+        return value;
     char text[40];
     for (int digits = 15; digits <= 17; digits++) {
         (void)snprintf(text, sizeof text, "%.*g", digits, number);

@@ -14,7 +14,7 @@ from support import SAMPLES, Case, sample_log
 PLAIN = {
     "text": "h\u00e9llo\n\0\\ \U0001f600",
     "integers": [0, -1, 255, 65536, 2**63, -(2**200)],
-    "floats": [0.1 + 0.2, -0.0, 1e300],
+    "floats": [0.1 + 0.2, -0.0, 1e300, 0.0001, -12.05, 3.0, 1e-5],
     "others": [None, True, False, {}, []],
     "many": list(range(2500)),
 }
