@@ -155,25 +155,28 @@ static bool is_new_abi(const td_elf_file *file)
     return file->header.e_ident[EI_ABIVERSION] >= FIRST_NEW_ABI;
 }
 
-static const char *target_of(td_arena *arena, const cubin *self)
+/* Only the assembler's options, in `tools`, tell code for a family from plain code. */
+static const char *target_of(td_arena *arena, const cubin *self, td_str tools)
 {
     bool is_new = is_new_abi(self->file);
     unsigned flags = self->file->header.e_flags;
-    bool is_specific = self->is_specific || flags & (is_new ? NEW_ABI_SPECIFIC : OLD_ABI_SPECIFIC);
-    return td_format(arena, "sm_%u%s", (is_new ? flags >> 8 : flags) & UINT8_MAX,
-                     is_specific ? "a" : "");
+    unsigned number = (is_new ? flags >> 8 : flags) & UINT8_MAX;
+    if (self->is_specific || flags & (is_new ? NEW_ABI_SPECIFIC : OLD_ABI_SPECIFIC))
+        return td_format(arena, "sm_%ua", number);
+    bool is_family = td_str_has(tools, td_format(arena, "-arch sm_%uf", number));
+    return td_format(arena, "sm_%u%s", number, is_family ? "f" : "");
 }
 
 static bool is_version_part(char c) { return td_is_digit(c) || c == '.'; }
 
-static const char *toolkit_of(td_arena *arena, td_elf_file *file)
+static const char *toolkit_of(td_arena *arena, const td_elf_file *file, td_str tools)
 {
     unsigned version = file->header.e_version;
     if (!is_new_abi(file))
         return version > EV_CURRENT ? td_format(arena, "CUDA %u.%u", version / 10, version % 10)
                                     : NULL;
     td_str rest = {0};
-    td_str_cut(td_elf_named_contents(file, ".note.nv.tkinfo"), "release ", NULL, &rest);
+    td_str_cut(tools, "release ", NULL, &rest);
     td_str release = td_str_head(td_str_take(&rest, is_version_part), sizeof "100.100.100");
     return release.size ? td_format(arena, "CUDA %.*s", TD_FMT(release)) : NULL;
 }
@@ -186,8 +189,9 @@ td_error *td_cubin_decode(td_arena *arena, td_elf_file *file, td_elf *out)
     if (!error)
         error = read_sections(&self);
     td_arena_cleanup(&self.scratch);
+    td_str tools = td_elf_named_contents(file, ".note.nv.tkinfo");
     out->kind = "cubin";
-    out->target = td_str_of(target_of(arena, &self));
-    out->compiler = td_str_of(toolkit_of(arena, file));
+    out->target = td_str_of(target_of(arena, &self, tools));
+    out->compiler = td_str_of(toolkit_of(arena, file, tools));
     return error;
 }

@@ -12,18 +12,17 @@ static const struct {
     {EM_RISCV, "riscv"},   {EM_386, "i386"},        {EM_ARM, "arm"},
 };
 
-/* The first row that matches the start of an export decides. */
+/* The first row that an export matches decides. */
 static const struct {
-    const char *prefixes;
-    const char *kind;
+    bool (*matches)(td_str name, const char *text);
+    const char *text, *kind;
 } telling_exports[] = {
-    {"AOTInductorModelContainerCreate", "aoti_model"},
-    {"PyInit_inductor_entry_cpp", "wrapper"},
-    {"PyInit_kernel", "kernel"},
-    {"__avx_chk_kernel|__amx_chk_kernel|__avx512_bf16_chk_kernel|__avx512_vnni_chk_kernel",
-     "isa_probe"},
-    {"PyInit___triton_launcher", "triton_launcher"},
-    {"PyInit_", "python_extension"},
+    {td_str_is, "AOTInductorModelContainerCreate", "aoti_model"},
+    {td_str_is, "PyInit_inductor_entry_cpp", "wrapper"},
+    {td_str_is, "PyInit_kernel", "kernel"},
+    {td_str_ends, "_chk_kernel", "isa_probe"},
+    {td_str_is, "PyInit___triton_launcher", "triton_launcher"},
+    {td_str_starts, "PyInit_", "python_extension"},
 };
 
 static const char *processor_of(td_arena *arena, const GElf_Ehdr *header)
@@ -40,7 +39,7 @@ static const char *kind_of(const td_elf_file *file, const td_elf *elf)
 {
     for (size_t i = 0; i < TD_COUNT(telling_exports); i++)
         TD_EACH (name, elf->exports)
-            if (td_str_starts_any(*name, telling_exports[i].prefixes))
+            if (telling_exports[i].matches(*name, telling_exports[i].text))
                 return telling_exports[i].kind;
     switch (file->header.e_type) {
     case ET_REL:
@@ -74,6 +73,7 @@ static td_error *decode_host_code(td_arena *arena, td_elf_file *file, td_elf *ou
     td_elf_dynamic_read(arena, &dynamic, out);
     out->kind = kind_of(file, out);
     out->target = td_str_of(processor_of(arena, &file->header));
+    out->fatbins = td_elf_named_contents(file, ".nv_fatbin");
     return td_aoti_weights_read(&dynamic, out);
 }
 

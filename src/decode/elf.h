@@ -23,6 +23,7 @@ typedef struct {
     td_weights_place weights_place;
     uint64_t weights_size;
     td_gpu_kernels kernels;
+    td_str fatbins; /* The GPU code that nvcc put into a library. */
 } td_elf;
 
 static inline bool td_is_elf(td_str head) { return td_str_starts(head, "\177ELF"); }

@@ -78,16 +78,9 @@ static td_error *read_member(td_arena *arena, td_cursor *cursor, td_fatbin *out)
                             TD_FATBIN_MEMBER_LIMIT);
     td_str header = {0}, stored = {0};
     TD_TRY(take_header(cursor, SHORTEST_MEMBER_HEADER, HEADER_SIZE, 4, &header));
-    size_t offset = cursor->offset;
     TD_TRY(td_cursor_take(cursor, td_le_at(header, STORED_SIZE, 8), &stored));
-
-    td_fatbin_member member = describe_member(arena, header, stored);
-    td_error *error = read_kernels(arena, &member);
-    TD_PUSH(arena, out->members, member);
-    if (error)
-        return td_error_wrap(error, "the %s member at offset %zu", member.target, offset);
-    out->kernel_count += member.kernels.count;
-    return out->kernel_count > TD_KERNEL_LIMIT ? td_too_many_kernels() : td_checkpoint();
+    TD_PUSH(arena, out->members, describe_member(arena, header, stored));
+    return td_checkpoint();
 }
 
 static td_error *read_container(td_arena *arena, td_cursor *cursor, td_fatbin *out)
@@ -103,7 +96,7 @@ static td_error *read_container(td_arena *arena, td_cursor *cursor, td_fatbin *o
     return NULL;
 }
 
-td_error *td_fatbin_decode(td_arena *arena, td_str bytes, td_fatbin *out)
+td_error *td_fatbin_list(td_arena *arena, td_str bytes, td_fatbin *out)
 {
     *out = (td_fatbin){0};
     td_cursor cursor = {.bytes = bytes};
@@ -113,4 +106,22 @@ td_error *td_fatbin_decode(td_arena *arena, td_str bytes, td_fatbin *out)
             cursor.offset++;
     } while (td_cursor_left(&cursor));
     return NULL;
+}
+
+td_error *td_fatbin_decode(td_arena *arena, td_str bytes, td_fatbin *out)
+{
+    td_error *damage = td_fatbin_list(arena, bytes, out);
+    size_t kernel_count = 0;
+    TD_EACH (member, out->members) {
+        td_error *error = read_kernels(arena, member);
+        if (error && !damage)
+            damage = td_error_wrap(error, "the %s member at offset %td", member->target,
+                                   member->stored.data - bytes.data);
+        else
+            td_error_free(error);
+        kernel_count += member->kernels.count;
+        if (kernel_count > TD_KERNEL_LIMIT)
+            return damage ? damage : td_too_many_kernels();
+    }
+    return damage;
 }

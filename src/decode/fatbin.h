@@ -17,13 +17,15 @@ typedef struct {
 
 typedef struct {
     TD_VEC(td_fatbin_member) members;
-    size_t kernel_count;
 } td_fatbin;
 
 static inline bool td_is_fatbin(td_str head) { return td_str_starts(head, "\x50\xed\x55\xba"); }
 
-/* Reads one container, or several in a row. On an error, `out` has the members before it. libelf
+/* Reads one container, or several in a row. On an error, `out` has what could be read. libelf
  * may write to `bytes`. */
 td_error *td_fatbin_decode(td_arena *arena, td_str bytes, td_fatbin *out);
+
+/* The same without the kernels, which is quick for a large library. */
+td_error *td_fatbin_list(td_arena *arena, td_str bytes, td_fatbin *out);
 
 #endif
