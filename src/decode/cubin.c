@@ -77,7 +77,7 @@ static td_error *list_kernels(td_arena *arena, cubin *self)
             symbol.st_shndx == SHN_UNDEF)
             continue;
         td_str name = td_elf_string(self->file, self->strings, symbol.st_name);
-        if (!name.size || kernel_named(self, name))
+        if (!name.size || td_table_find(&self->places, name))
             continue;
         if (kernels->count == TD_KERNEL_LIMIT)
             return td_too_many_kernels();

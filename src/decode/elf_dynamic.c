@@ -82,6 +82,17 @@ static int by_text(const void *a, const void *b)
     return td_str_compare(*(const td_str *)a, *(const td_str *)b);
 }
 
+/* A symbol is listed once for each of its versions. */
+static void sort_distinct(td_strs *names)
+{
+    TD_SORT(*names, by_text);
+    size_t kept = 0;
+    for (size_t i = 0; i < names->count; i++)
+        if (!kept || !td_str_equal(names->items[i], names->items[kept - 1]))
+            names->items[kept++] = names->items[i];
+    names->count = kept;
+}
+
 /* Compares dotted numbers, so that 3.4.9 is older than 3.4.30. */
 static bool is_newer(td_str version, td_str than)
 {
@@ -147,5 +158,5 @@ void td_elf_dynamic_read(td_arena *arena, const td_elf_dynamic *dynamic, td_elf 
     for (int i = 0; gelf_getsym(dynamic->symbols, i, &symbol); i++)
         if (symbol.st_shndx != SHN_UNDEF && GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
             add_name(arena, dynamic, symbol.st_name, &out->exports);
-    TD_SORT(out->exports, by_text);
+    sort_distinct(&out->exports);
 }

@@ -73,15 +73,22 @@ td_error *td_neff_decode(td_str bytes, td_neff *out)
     return NULL;
 }
 
-static bool starts_with_digest(td_str bytes, const char *hex)
+/* `swap` is 3 to reverse each four bytes, and 0 to keep their order. */
+static bool starts_with_hex(td_str bytes, const char *hex, size_t swap)
 {
     static const char digits[] = "0123456789abcdef";
     for (size_t i = 0; hex[i]; i++) {
-        uint8_t byte = (uint8_t)td_str_at(bytes, i / 2);
+        uint8_t byte = (uint8_t)td_str_at(bytes, (i / 2) ^ swap);
         if (hex[i] != digits[i % 2 ? byte & 0xf : byte >> 4])
             return false;
     }
     return true;
+}
+
+/* Some files hold the digest as 32-bit words of the other byte order. */
+static bool starts_with_digest(td_str bytes, const char *hex)
+{
+    return starts_with_hex(bytes, hex, 0) || starts_with_hex(bytes, hex, 3);
 }
 
 bool td_neff_hash_matches(const td_neff *neff)

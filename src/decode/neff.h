@@ -23,7 +23,8 @@ bool td_is_neff(td_str head);
 /* If only the archive is cut, `out` is filled in before the error. */
 td_error *td_neff_decode(td_str bytes, td_neff *out);
 
-/* Whether the hash is the archive's MD5 or SHA-256. Healthy files with neither exist. */
+/* Whether the hash is the archive's MD5 or SHA-256. The rule is undocumented, so a mismatch
+ * proves nothing. */
 bool td_neff_hash_matches(const td_neff *neff);
 
 #endif
