@@ -12,7 +12,8 @@ typedef struct {
 
 typedef struct {
     bool is_standalone;
-    td_str key; /* Of a standalone artifact. */
+    td_str key;          /* Of a standalone artifact. */
+    td_str torch_digest; /* Likewise: the hash of the PyTorch that can load it. */
     TD_VEC(td_blob_entry) entries;
 } td_cache_blob;
 
