@@ -154,7 +154,14 @@ static bool is_path_byte(char c)
 
 static bool is_absolute(td_str path)
 {
-    return td_str_starts(path, "/") || td_str_starts(td_str_skip(path, 1), ":\\");
+    return (td_str_starts(path, "/") && !td_str_starts(path, "//")) ||
+           td_str_starts(td_str_skip(path, 1), ":\\");
+}
+
+/* A printable length byte may as well be a letter of other text, unless a root follows it. */
+static bool is_convincing(td_str counted)
+{
+    return is_absolute(counted) || (counted.size < ' ' && !td_str_has(counted, " "));
 }
 
 /* The path that `text` ends with. Its start is known by its length byte or, where a text copy would
@@ -162,6 +169,8 @@ static bool is_absolute(td_str path)
 static td_str path_at_end(td_str text)
 {
     td_str counted = {0}, rooted = {0};
+    if (td_str_ends_any(text, "/.py| .py"))
+        return counted; /* Such as ~/.pyenv, or a sentence. */
     for (size_t size = 1; size < text.size && size <= LONGEST_PATH; size++) {
         td_str path = td_str_tail(text, size);
         if (!is_path_byte(path.data[0]))
@@ -176,7 +185,7 @@ static td_str path_at_end(td_str text)
     /* One of a long path's own letters may equal its distance from the end. */
     if (rooted.size > counted.size || (rooted.size && !is_absolute(counted)))
         return rooted;
-    return counted.size <= ' ' || is_absolute(counted) ? counted : (td_str){0};
+    return is_convincing(counted) ? counted : (td_str){0};
 }
 
 /* Whether the type byte of a string that is used only once stands before `path`. */
