@@ -67,6 +67,7 @@ void td_bundle_unwrap(td_dig *dig, td_sources *sources)
             continue;
         }
         td_table_set(&dig->arena, &dig->bundled_files, td_str_of(source->path), source);
+        source->is_masked = true;
         td_str below = td_str_skip(td_str_of(source->name), root->key.size);
         if (!td_str_eat(&below, "inputs/"))
             source->extractor = &td_bundle_extractor;
@@ -133,6 +134,7 @@ static void restore_compiles(restorer *r)
         int status = td_name_index(td_status_names, TD_COUNT(td_status_names),
                                    td_str_of(td_json_string(item, "status")));
         compile->status = (td_status)TD_MAX(status, 0);
+        compile->is_stored = cJSON_IsTrue(td_json_get(item, "stored"));
         compile->function = text_of(r, item, "function");
         compile->where = text_of(r, item, "where");
         compile->phase = text_of(r, item, "phase");
@@ -151,6 +153,7 @@ static void restore_artifact(restorer *r, const td_json *item, const td_source *
         .kind = (td_kind)TD_MAX(kind, 0),
         .integrity = (td_integrity)TD_MAX(integrity, 0),
         .is_backward = cJSON_IsTrue(td_json_get(item, "backward")),
+        .holds_data = cJSON_IsTrue(td_json_get(item, "holds_data")),
         .content.span = file->span,
         .size = file->span.size,
         .source = r->manifest,

@@ -6,6 +6,7 @@
 /* They run in this order, and earlier ones win ties. */
 static const td_extractor *const extractors[] = {
     &td_trace_extractor,
+    &td_cache_extractor,
     &td_bundle_extractor,
 };
 

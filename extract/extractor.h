@@ -21,6 +21,7 @@ struct td_extractor {
 };
 
 extern const td_extractor td_bundle_extractor;
+extern const td_extractor td_cache_extractor;
 extern const td_extractor td_trace_extractor;
 
 /* Turns the sources of bundles and extracted folders into those of the inputs that they were made

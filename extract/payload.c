@@ -60,3 +60,29 @@ td_error *td_add_text(td_dig *dig, td_artifact artifact, td_str text, const char
     TD_AUTO(td_window) window = {0};
     return td_add_payload(dig, &window, artifact, extension);
 }
+
+td_error *td_add_file(td_dig *dig, td_artifact artifact, td_str text, const char *file)
+{
+    if (!td_dig_wants(dig, TD_SKIP_ARTIFACTS))
+        return NULL;
+    TD_TRY(td_spool_add(&dig->spool, text, &artifact.content.span));
+    artifact.size = text.size;
+    td_dig_add_artifact(dig, artifact, NULL, td_str_of(file));
+    return NULL;
+}
+
+void td_read_versions(td_dig *dig, td_str script)
+{
+    static const char *const lines[][2] = {
+        {"torch", "\n# torch version: "},
+        {"cuda", "\n# torch cuda version: "},
+    };
+    td_str rest;
+    for (size_t i = 0; i < TD_COUNT(lines); i++)
+        if (td_str_cut(script, lines[i][1], NULL, &rest))
+            td_dig_set_version(dig, lines[i][0], td_str_before(rest, "\n"));
+    td_str gpu;
+    if (td_str_cut(script, "\n# GPU Hardware Info: \n# ", NULL, &rest) &&
+        td_str_cut(td_str_before(rest, "\n"), " : ", &gpu, NULL))
+        td_dig_set_version(dig, "gpu", gpu);
+}

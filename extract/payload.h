@@ -13,6 +13,12 @@ td_error *td_add_payload(td_dig *dig, td_window *window, td_artifact artifact,
 /* The same for text that is nowhere in the inputs as it stands. */
 td_error *td_add_text(td_dig *dig, td_artifact artifact, td_str text, const char *extension);
 
+/* Adds `text` as `file`, with the kind that `artifact` has. */
+td_error *td_add_file(td_dig *dig, td_artifact artifact, td_str text, const char *file);
+
+/* Takes the versions and the GPU from the comments of a runnable. */
+void td_read_versions(td_dig *dig, td_str script);
+
 td_kind td_payload_kind(td_str name);
 
 /* Adds each Triton or C++ kernel in generated code as an artifact of its own. */

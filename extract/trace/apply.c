@@ -120,22 +120,6 @@ static void note_progress(const td_trace_step *step, td_artifact *artifact)
         state->compile->phase = state->stage;
 }
 
-static void read_runnable_header(td_dig *dig, td_str script)
-{
-    static const char *const lines[][2] = {
-        {"torch", "\n# torch version: "},
-        {"cuda", "\n# torch cuda version: "},
-    };
-    td_str rest;
-    for (size_t i = 0; i < TD_COUNT(lines); i++)
-        if (td_str_cut(script, lines[i][1], NULL, &rest))
-            td_dig_set_version(dig, lines[i][0], td_str_before(rest, "\n"));
-    td_str gpu;
-    if (td_str_cut(script, "\n# GPU Hardware Info: \n# ", NULL, &rest) &&
-        td_str_cut(td_str_before(rest, "\n"), " : ", &gpu, NULL))
-        td_dig_set_version(dig, "gpu", gpu);
-}
-
 static td_error *read_findings(const td_trace_step *step)
 {
     td_dig *dig = step->trace->dig;
@@ -154,7 +138,7 @@ static td_error *read_findings(const td_trace_step *step)
     td_str text = td_buf_str(&buffer);
     if (is_first_runnable) {
         step->trace->has_runnable = true;
-        read_runnable_header(dig, text);
+        td_read_versions(dig, text);
     } else if (td_str_is(step->name, "torch_version")) {
         td_dig_set_version(dig, "torch", td_skim_unquoted(td_skim_member(text, "pytorch_version")));
     } else if (td_str_is(step->name, "recompile_reasons")) {

@@ -33,6 +33,7 @@ enum {
     TD_SKIP_ARTIFACTS = 1 << 0,  /**< Kernels, the timeline and other derived files. */
     TD_SKIP_CHECKSUMS = 1 << 1,  /**< PyTorch's MD5s, in logs of more than 32 MiB. */
     TD_SKIP_COMPONENTS = 1 << 2, /**< The components of cache keys. */
+    TD_SKIP_ENTRIES = 1 << 3,    /**< All that is inside cache entries and other binary files. */
 };
 
 typedef struct {
@@ -106,6 +107,13 @@ typedef struct {
 
 /** Say what happened, failures first. */
 TD_API TD_NODISCARD td_error *td_show(td_dig *dig, const td_printer *printer);
+
+/**
+ * Name damaged and unusable files in a cache. Changes nothing.
+ *
+ * @param[out] healthy Whether there were only warnings, or no problems at all.
+ */
+TD_API TD_NODISCARD td_error *td_check(td_dig *dig, const td_printer *printer, bool *healthy);
 
 /** List artifacts. Needs artifacts and checksums. */
 TD_API TD_NODISCARD td_error *td_list(td_dig *dig, const td_filter *filter,

@@ -64,7 +64,8 @@ typedef struct {
 
 extern const cli_option cli_options[OPT_COUNT];
 extern const cli_command *const cli_commands[]; /* Ends with NULL. */
-extern const cli_command cli_show, cli_ls, cli_cat, cli_extract, cli_repro, cli_bundle, cli_verify;
+extern const cli_command cli_show, cli_ls, cli_cat, cli_extract, cli_repro, cli_bundle, cli_verify,
+    cli_check;
 extern const cli_command cli_inspect;
 
 static inline bool cli_takes(const cli_command *command, int option)

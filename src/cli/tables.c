@@ -20,6 +20,6 @@ const cli_option cli_options[OPT_COUNT] = {
 };
 
 const cli_command *const cli_commands[] = {
-    &cli_show, &cli_repro,   &cli_bundle,  &cli_verify, &cli_ls,
-    &cli_cat,  &cli_extract, &cli_inspect, NULL,
+    &cli_show, &cli_repro, &cli_bundle,  &cli_verify,  &cli_check,
+    &cli_ls,   &cli_cat,   &cli_extract, &cli_inspect, NULL,
 };

@@ -10,6 +10,15 @@ typedef enum { TD_NOT_PACKED, TD_TAR, TD_ZIP, TD_XZ, TD_ZSTD } td_packing;
 
 td_packing td_packing_of(td_str head);
 
+/* Whether a zip's last TD_ZIP_TAIL bytes, or all of it, hold the record that ends it. */
+#define TD_ZIP_TAIL TD_KIB(65)
+static inline bool td_zip_has_directory(td_str zip)
+{
+    td_str record;
+    return td_str_rcut(td_str_tail(zip, TD_ZIP_TAIL), "PK\x05\x06", NULL, &record) &&
+           record.size >= 18;
+}
+
 /* Zero holds nothing. */
 typedef struct {
     td_stream member; /* The bytes of the current member. */

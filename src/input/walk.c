@@ -118,7 +118,13 @@ static td_error *visit_zip(walker *w, place at, td_span span)
 {
     TD_AUTO(td_archive) zip = {0};
     TD_TRY(td_archive_open_zip(&zip, span));
-    return visit_members(w, at, &zip);
+    TD_TRY(visit_members(w, at, &zip));
+    td_str tail;
+    uint64_t tail_size = TD_MIN(span.size, TD_ZIP_TAIL);
+    TD_TRY(
+        td_window_whole(&w->window, td_span_part(span, span.size - tail_size, tail_size), &tail));
+    return td_zip_has_directory(tail) ? NULL
+                                      : td_error_new(TD_ERR_TRUNCATED, "the zip is cut short");
 }
 
 static td_error *visit_gzip(walker *w, place at, td_stream *packed)
@@ -233,6 +239,13 @@ static bool is_first_visit(walker *w, const struct stat *status)
     return td_table_first(&w->scratch, &w->visited, (td_str){(const char *)identity, 16});
 }
 
+bool td_source_has_changed(const td_source *source)
+{
+    struct stat status;
+    const char *path = source->span.file ? source->span.file->path : NULL;
+    return path && (stat(path, &status) != 0 || (uint64_t)status.st_size != source->span.size);
+}
+
 static td_error *visit_folder(walker *w, place at);
 
 static td_error *visit_entry(walker *w, place at)
@@ -244,10 +257,15 @@ static td_error *visit_entry(walker *w, place at)
         return add(w, at, (td_source){.skipped = "not a regular file"});
     if (S_ISDIR(status.st_mode) && !is_first_visit(w, &status))
         return add(w, at, (td_source){.skipped = "a link to a folder that is read already"});
-    if (access(at.path, R_OK) != 0)
+    if (access(at.path, R_OK) != 0 && errno != ENOENT)
         return add(w, at, (td_source){.skipped = "not readable", .damage = strerror(errno)});
-    return S_ISDIR(status.st_mode) ? visit_folder(w, at)
-                                   : visit_file(w, at, (uint64_t)status.st_size);
+    bool is_folder = S_ISDIR(status.st_mode);
+    td_error *error = is_folder ? visit_folder(w, at) : visit_file(w, at, (uint64_t)status.st_size);
+    const td_source found = {.span = {&(td_file){.path = at.path}, 0, (uint64_t)status.st_size}};
+    if (td_error_code(error) != TD_ERR_IO || !td_source_has_changed(&found))
+        return error;
+    td_error_free(error);
+    return add(w, at, (td_source){.skipped = "it changed while it was being read"});
 }
 
 /* Runs of digits compare as numbers, so that rank 10 follows rank 9. */

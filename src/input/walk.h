@@ -19,6 +19,7 @@ typedef struct {
     const char *skipped;           /* Why it was not even looked at. */
     const char *damage;            /* What was wrong with the archive or compression around it. */
     size_t input;                  /* Which of the caller's inputs holds it. */
+    bool is_masked; /* It lies in a bundle, so it may differ from the hash in its name. */
 } td_source;
 
 typedef TD_VEC(td_source *) td_sources;
@@ -31,6 +32,9 @@ typedef struct {
     const td_extractor *(*claim)(const char *path, td_str head);
     td_sources found;
 } td_walk;
+
+/* Whether the file has gone or changed its size since it was found, as files of a live cache do. */
+bool td_source_has_changed(const td_source *source);
 
 /* Appends to `found` in the order of names, whatever order a folder or archive has. Fails only if
  * `path` itself cannot be read, or the system fails. */

@@ -17,8 +17,8 @@
 
 /* The first whose probe agrees is taken. Old pickles have no signature, so they come last. */
 static const td_inspector *const inspectors[] = {
-    &td_torch_save_inspector,
-    &td_pickle_inspector,
+    &td_torch_save_inspector, &td_pt2_inspector,        &td_elf_inspector, &td_fatbin_inspector,
+    &td_neff_inspector,       &td_cache_blob_inspector, &td_pyc_inspector, &td_pickle_inspector,
 };
 
 static const td_inspector *find_inspector(const char *path, td_str bytes)

@@ -26,6 +26,12 @@ typedef struct {
     td_error *(*describe)(td_inspection *inspection);
 } td_inspector;
 
+extern const td_inspector td_cache_blob_inspector;
+extern const td_inspector td_elf_inspector;
+extern const td_inspector td_fatbin_inspector;
+extern const td_inspector td_neff_inspector;
+extern const td_inspector td_pt2_inspector;
+extern const td_inspector td_pyc_inspector;
 extern const td_inspector td_pickle_inspector;
 extern const td_inspector td_torch_save_inspector;
 

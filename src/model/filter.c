@@ -27,13 +27,15 @@ bool td_filter_is_set(const td_filter *filter)
     return filter && (filter->kind || filter->compile || filter->rank);
 }
 
-/* "2/0" may also be spelt as its folder, "2_0", or as its frame alone, "2". */
+/* "2/0" may also be spelt as its folder, "2_0", or as its frame alone, "2". A cache entry's key may
+ * be cut short. */
 static bool names_compile(td_str wanted, td_str id)
 {
     for (size_t i = 0; i < wanted.size; i++)
         if ((wanted.data[i] == '_' ? '/' : wanted.data[i]) != td_str_at(id, i))
             return false;
-    return wanted.size == id.size || td_str_at(id, wanted.size) == '/';
+    return wanted.size == id.size || td_str_at(id, wanted.size) == '/' ||
+           td_is_lower(td_str_at(id, 0));
 }
 
 static bool listed(const char *list, td_str value, bool (*names)(td_str, td_str))

@@ -55,6 +55,12 @@ void td_warn(td_dig *dig, const td_source *source, uint64_t line, const char *co
     TD_PUSH(&dig->arena, dig->warnings, warning);
 }
 
+void td_dig_remark(td_dig *dig, const td_source *source, const char *text)
+{
+    TD_PUSH(&dig->arena, dig->remarks,
+            (td_remark){source, td_text_copy(&dig->arena, td_str_of(text))});
+}
+
 void td_dig_set_version(td_dig *dig, const char *name, td_str version)
 {
     version = td_str_trim(version);
@@ -68,6 +74,8 @@ td_artifact *td_dig_add_input(td_dig *dig, const td_source *source, const char *
                               td_kind kind)
 {
     TD_PUSH(&dig->arena, dig->inputs, (td_input){source, format});
+    if (!td_dig_wants(dig, TD_SKIP_ENTRIES))
+        return NULL;
     td_artifact file = {
         .kind = kind,
         .name = format,

@@ -11,7 +11,7 @@
 
 #include "base/table.h"
 #include "decode/traceback.h"
-#include "model/artifact.h"
+#include "model/lookup.h"
 
 typedef enum { TD_COMPILE_OK, TD_COMPILE_FAILED, TD_COMPILE_INCOMPLETE } td_status;
 
@@ -34,6 +34,7 @@ struct td_compile {
     double seconds;    /* NaN if unknown. */
     const char *phase; /* What an incomplete compile was doing. */
     bool stopped_in_backward;
+    bool is_stored; /* Known only from the cache entry that it left, whose key is its id. */
 
     td_artifacts artifacts;
     size_t records; /* How many were read, so that a second copy of its log adds only the rest. */
@@ -62,6 +63,12 @@ typedef struct {
     const char *format;
 } td_input;
 
+/* Something worth knowing about an input that has no other place in the model. */
+typedef struct {
+    const td_source *source;
+    const char *text;
+} td_remark;
+
 struct td_dig {
     td_arena arena;
     td_file spool;
@@ -75,6 +82,9 @@ struct td_dig {
     TD_VEC(td_failure) failures;
     td_reasons recompiles, graph_breaks;
     td_table counters; /* A group's name to a td_table of sums. */
+    TD_VEC(td_lookup *) lookups;
+    td_component_pool component_pool;
+    TD_VEC(td_remark) remarks;
     td_artifacts artifacts;
     td_artifact *timeline;
     TD_VEC(td_warning) warnings;
@@ -99,10 +109,13 @@ TD_PRINTF(5)
 void td_warn(td_dig *dig, const td_source *source, uint64_t line, const char *code,
              const char *format, ...);
 
+void td_dig_remark(td_dig *dig, const td_source *source, const char *text);
+
 /* Keeps the first version that is told for `name`. */
 void td_dig_set_version(td_dig *dig, const char *name, td_str version);
 
-/* Lists `source` as an input that was understood, and keeps it as an artifact under inputs/. */
+/* Lists `source` as an input that was understood, and keeps it as an artifact under inputs/, unless
+ * entries are skipped. */
 td_artifact *td_dig_add_input(td_dig *dig, const td_source *source, const char *format,
                               td_kind kind);
 

@@ -37,6 +37,7 @@ void td_put_compile_members(td_out *out, const td_compile *compile)
     td_put_seconds(out, "seconds", compile->seconds);
     td_put_string(out, "phase", compile->phase);
     td_put_string(out, "folder", compile->folder);
+    td_put_bool(out, "stored", compile->is_stored);
 }
 
 void td_put_failure_members(td_out *out, const td_failure *failure)
@@ -62,6 +63,7 @@ void td_put_artifact_members(td_out *out, const td_artifact *artifact)
     td_put_string(out, "name", artifact->name);
     td_put_owner(out, artifact->compile, artifact->rank);
     td_put_bool(out, "backward", artifact->is_backward);
+    td_put_bool(out, "holds_data", artifact->holds_data);
     td_put_string(out, "integrity", td_integrity_names[artifact->integrity]);
     td_put_object(out, "origin");
     td_put_string(out, "input", artifact->source->name);

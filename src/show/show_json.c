@@ -48,6 +48,8 @@ void td_show_json(td_out *out, const td_dig *dig)
     td_put_array_end(out);
     td_put_array(out, "compiles");
     TD_EACH (compile, dig->compiles) {
+        if ((*compile)->is_stored)
+            continue;
         td_put_object(out, NULL);
         td_put_compile_members(out, *compile);
         td_put_object_end(out);

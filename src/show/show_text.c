@@ -156,6 +156,8 @@ static void print_compiles(td_out *out, const td_dig *dig)
     size_t counts[TD_COUNT(td_status_names)] = {0};
     double seconds = 0;
     TD_EACH (compile, dig->compiles) {
+        if ((*compile)->is_stored)
+            continue;
         TD_PUSH(&out->scratch, table,
                 (compile_row){*compile, (size_t)(compile - dig->compiles.items)});
         counts[(*compile)->status]++;
