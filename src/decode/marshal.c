@@ -80,6 +80,8 @@ static td_error *read_big_int(reader *self, td_value **out)
     int64_t count = (int32_t)bits;
     td_str digits = {0};
     TD_TRY(td_cursor_take(self->cursor, 2 * (uint64_t)(count < 0 ? -count : count), &digits));
+    self->value_count += digits.size / 2; /* Making them decimal is slow, so each one counts. */
+    TD_TRY(check_limits(self));
     *out = td_value_big_int(self->arena, digits, 2, 15, count < 0);
     return NULL;
 }
@@ -143,7 +145,9 @@ static td_error *read_sequence(reader *self, td_value_kind kind, size_t width, t
 
 static td_error *read_dict(reader *self, td_value **out)
 {
-    TD_TRY(make(self, TD_VALUE_DICT, TD_LITERAL(""), out));
+    *out = td_value_new(self->arena, TD_VALUE_DICT, TD_LITERAL(""));
+    if (!*out)
+        return td_error_no_memory();
     td_error *error = NULL;
     while (!error && td_str_at(self->cursor->bytes, self->cursor->offset) != '0')
         error = read_items(self, 2, *out);
@@ -155,9 +159,9 @@ static td_error *read_dict(reader *self, td_value **out)
 static td_error *read_code(reader *self, td_value **out)
 {
     td_value **fields = td_arena_alloc(self->arena, TD_CO_FIELD_COUNT, sizeof *fields);
-    if (!fields)
+    *out = td_value_new(self->arena, TD_VALUE_OBJECT, TD_LITERAL("code"));
+    if (!fields || !*out)
         return td_error_no_memory();
-    TD_TRY(make(self, TD_VALUE_OBJECT, TD_LITERAL("code"), out));
     (*out)->items.items = fields;
     (*out)->items.count = (*out)->items.capacity = TD_CO_FIELD_COUNT;
     for (size_t i = 0; i < TD_CO_FIELD_COUNT; i++) {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 enum { TITLE_LINES = 12, TITLE_SIZE = 1024, OPENING_SIZE = 64, LONGEST_PATH = 255 };
+enum { MOST_PATHS = 10000 }; /* Among more than these, the source is not looked for. */
 
 /* How a module's first instructions read as text. */
 typedef struct {
@@ -200,7 +201,9 @@ static td_str find_source_path(td_str bytes)
 {
     td_str found = {0}, rest = bytes;
     bool is_ambiguous = false;
-    while (td_str_cut(rest, ".py", NULL, &rest)) {
+    for (int count = 0; td_str_cut(rest, ".py", NULL, &rest); count++) {
+        if (count == MOST_PATHS)
+            return (td_str){0};
         td_str path = path_at_end(td_str_head(bytes, bytes.size - rest.size));
         if (!path.size)
             continue;

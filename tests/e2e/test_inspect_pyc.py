@@ -139,6 +139,10 @@ class Pyc(Case):
                 self.assertIn(PYTHON, got["python"])
                 self.assertFalse({"header", "code"} & set(got))
 
+    def test_big_integers_count_towards_the_limit(self):
+        data = compiled()[:16] + marshal.dumps(1 << 15 * 1_000_001)
+        self.assertIn("limit of 1000000", self.inspect(data)["damage"])
+
     def test_changed_bytes_leave_the_header(self):
         data, rng = compiled(), random.Random(1)
         for _ in range(40):
