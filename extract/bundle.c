@@ -214,6 +214,16 @@ static void restore_reasons(restorer *r, const char *key, td_reasons *reasons)
     }
 }
 
+static void restore_counters(restorer *r)
+{
+    TD_AUTO(td_json) *groups = td_json_parse(td_skim_member(r->text, "counters"));
+    TD_JSON_EACH (group, groups)
+        TD_JSON_EACH (sum, group)
+            if (sum->valuedouble >= 0 && sum->valuedouble < 1e18)
+                td_dig_count(r->dig, td_str_of(group->string), td_str_of(sum->string),
+                             (int64_t)sum->valuedouble);
+}
+
 static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
 {
     if (!is_manifest(source))
@@ -232,6 +242,8 @@ static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
     TD_JSON_EACH (version, cJSON_IsObject(versions) ? versions : NULL)
         td_dig_set_version(dig, version->string, td_str_of(cJSON_GetStringValue(version)));
     find_present_inputs(&r);
+    if (r.present.entries.count == 0)
+        restore_counters(&r);
     restore_compiles(&r);
     restore_artifacts(&r);
     restore_failures(&r);

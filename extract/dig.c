@@ -3,11 +3,17 @@
 #include "input/archive.h"
 #include "input/gzip.h"
 
-/* They run in this order, and earlier ones win ties. */
+/* Earlier ones win ties. They also run first, so that a source that tells less, such as a console,
+ * finds what a trace has told of the same job. */
 static const td_extractor *const extractors[] = {
-    &td_trace_extractor,
-    &td_cache_extractor,
-    &td_bundle_extractor,
+    &td_neuron_cache_extractor, /* Neuron's compile cache */
+    &td_cache_extractor,        /* Inductor, Triton and vLLM caches; pickles and binaries */
+    &td_trace_extractor,        /* TORCH_TRACE logs */
+    &td_events_extractor,       /* chromium_events.json */
+    &td_tlparse_extractor,      /* tlparse's output */
+    &td_console_extractor,      /* TORCH_LOGS, tracebacks, counters and neuronx-cc */
+    &td_debug_folder_extractor, /* torch_compile_debug, and PyTorch's repro scripts */
+    &td_bundle_extractor,       /* bundles and extracted folders */
 };
 
 static const td_extractor *claim(const char *path, td_str head)
@@ -70,49 +76,67 @@ static void number_names(td_dig *dig, size_t input, td_sources *found)
     }
 }
 
-static td_error *read_input(td_dig *dig, size_t input)
+/* Every input is walked before any is read, so that their order does not matter to extractors. */
+static td_error *walk_inputs(td_dig *dig, td_sources *found_in, td_sources *all)
 {
-    const char *path = dig->arguments.items[input];
-    td_walk walk = {.arena = &dig->arena, .spool = &dig->spool, .claim = claim};
-    TD_TRY(td_walk_input(&walk, path));
-    td_bundle_unwrap(dig, &walk.found);
-    number_names(dig, input, &walk.found);
+    for (size_t i = 0; i < dig->arguments.count; i++) {
+        td_walk walk = {.arena = &dig->arena, .spool = &dig->spool, .claim = claim};
+        TD_TRY(td_walk_input(&walk, dig->arguments.items[i]));
+        td_bundle_unwrap(dig, &walk.found);
+        number_names(dig, i, &walk.found);
+        found_in[i] = walk.found;
+        TD_EACH (source, walk.found)
+            TD_PUSH(&dig->arena, *all, *source);
+    }
+    return NULL;
+}
 
-    size_t known_before = dig->inputs.count;
-    for (size_t i = 0; i < TD_COUNT(extractors); i++)
-        TD_TRY(run_extractor(dig, extractors[i], &walk.found));
-    if (dig->inputs.count == known_before)
-        return td_error_new(TD_ERR_UNRECOGNISED, "%s: %s",
-                            td_same(path, "-") ? "standard input" : path,
-                            why_unrecognised(dig, &walk.found));
-
-    TD_EACH (source, walk.found) {
+static void note_leftovers(td_dig *dig, const td_sources *found)
+{
+    TD_EACH (source, *found) {
         if ((*source)->damage)
             td_warn(dig, *source, 0, (*source)->skipped ? "unreadable" : "archive", "%s",
                     (*source)->damage);
         else
             dig->skipped_files += !(*source)->extractor;
     }
-    return td_checkpoint();
 }
 
 static td_error *read_inputs(td_dig *dig)
 {
-    for (size_t i = 0; i < dig->arguments.count; i++) {
-        td_error *error = read_input(dig, i);
-        bool is_last_hope = i + 1 == dig->arguments.count && dig->inputs.count == 0;
-        if (td_error_code(error) == TD_ERR_UNRECOGNISED && !is_last_hope) {
-            const td_source stray = {.path = dig->arguments.items[i]};
-            td_str message = td_str_of(td_error_message(error));
-            td_str_eat(&message, stray.path);
-            td_str_eat(&message, ": ");
-            td_warn(dig, &stray, 0, "unrecognised", "%s", message.data);
-            td_error_free(error);
-        } else if (error) {
-            return error;
-        }
+    size_t count = dig->arguments.count;
+    td_sources *found_in = td_arena_alloc(&dig->arena, count, sizeof *found_in), all = {0};
+    bool *is_known = td_arena_alloc(&dig->arena, count, sizeof *is_known);
+    if (!found_in || !is_known)
+        return td_error_no_memory();
+    TD_TRY(walk_inputs(dig, found_in, &all));
+    for (size_t i = 0; i < TD_COUNT(extractors); i++)
+        TD_TRY(run_extractor(dig, extractors[i], &all));
+
+    TD_EACH (input, dig->inputs)
+        is_known[input->source->input] = true;
+    for (size_t i = 0; i < count; i++) {
+        const char *path = dig->arguments.items[i];
+        const td_source whole = {.path = td_same(path, "-") ? "standard input" : path};
+        if (is_known[i])
+            note_leftovers(dig, &found_in[i]);
+        else if (dig->inputs.count)
+            td_warn(dig, &whole, 0, "unrecognised", "%s", why_unrecognised(dig, &found_in[i]));
+        else
+            return td_error_new(TD_ERR_UNRECOGNISED, "%s: %s", whole.path,
+                                why_unrecognised(dig, &found_in[i]));
     }
     return td_checkpoint();
+}
+
+size_t td_sources_in_folder(const td_sources *sources, size_t first)
+{
+    td_str folder = td_path_parent(td_str_of(sources->items[first]->path));
+    size_t end = first + 1;
+    while (end < sources->count &&
+           td_str_equal(td_path_parent(td_str_of(sources->items[end]->path)), folder))
+        end++;
+    return end - first;
 }
 
 td_error *td_dig_open(td_dig **out, const char *const *inputs, size_t count,

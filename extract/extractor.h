@@ -22,7 +22,15 @@ struct td_extractor {
 
 extern const td_extractor td_bundle_extractor;
 extern const td_extractor td_cache_extractor;
+extern const td_extractor td_console_extractor;
+extern const td_extractor td_debug_folder_extractor;
+extern const td_extractor td_events_extractor;
+extern const td_extractor td_neuron_cache_extractor;
+extern const td_extractor td_tlparse_extractor;
 extern const td_extractor td_trace_extractor;
+
+/* How many sources, from number `first` on, lie in the same folder. */
+size_t td_sources_in_folder(const td_sources *sources, size_t first);
 
 /* Turns the sources of bundles and extracted folders into those of the inputs that they were made
  * from, so that the other extractors read them as they read the originals. */

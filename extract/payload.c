@@ -63,9 +63,8 @@ td_error *td_add_text(td_dig *dig, td_artifact artifact, td_str text, const char
 
 td_error *td_add_file(td_dig *dig, td_artifact artifact, td_str text, const char *file)
 {
-    if (!td_dig_wants(dig, TD_SKIP_ARTIFACTS))
-        return NULL;
-    TD_TRY(td_spool_add(&dig->spool, text, &artifact.content.span));
+    if (td_dig_wants(dig, TD_SKIP_ARTIFACTS))
+        TD_TRY(td_spool_add(&dig->spool, text, &artifact.content.span));
     artifact.size = text.size;
     td_dig_add_artifact(dig, artifact, NULL, td_str_of(file));
     return NULL;
@@ -85,4 +84,20 @@ void td_read_versions(td_dig *dig, td_str script)
     if (td_str_cut(script, "\n# GPU Hardware Info: \n# ", NULL, &rest) &&
         td_str_cut(td_str_before(rest, "\n"), " : ", &gpu, NULL))
         td_dig_set_version(dig, "gpu", gpu);
+}
+
+td_error *td_add_failing_command(td_dig *dig, size_t index, uint64_t line)
+{
+    const td_failure *failure = index < dig->failures.count ? &dig->failures.items[index] : NULL;
+    td_str command;
+    if (!failure || !td_str_cut(td_str_of(failure->info.message), "\nCommand:\n", NULL, &command))
+        return NULL;
+    td_artifact artifact = {.name = "failing_command",
+                            .kind = TD_KIND_COMMAND,
+                            .compile = failure->compile,
+                            .rank = failure->info.rank,
+                            .source = failure->source,
+                            .line = line};
+    return td_add_file(dig, artifact, td_str_trim(td_str_before(command, "\nOutput:")),
+                       "failing_command.txt");
 }

@@ -16,6 +16,9 @@ td_error *td_add_text(td_dig *dig, td_artifact artifact, td_str text, const char
 /* Adds `text` as `file`, with the kind that `artifact` has. */
 td_error *td_add_file(td_dig *dig, td_artifact artifact, td_str text, const char *file);
 
+/* Adds the C++ command that failure number `index` quotes, if there is such a failure. */
+td_error *td_add_failing_command(td_dig *dig, size_t index, uint64_t line);
+
 /* Takes the versions and the GPU from the comments of a runnable. */
 void td_read_versions(td_dig *dig, td_str script);
 

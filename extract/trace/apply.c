@@ -1,6 +1,7 @@
 /* Takes a log's records into the model, one at a time and in order. */
 #include "base/json.h"
 #include "base/json_skim.h"
+#include "extract/cache_record.h"
 #include "extract/payload.h"
 #include "extract/reasons.h"
 #include "extract/trace/state.h"
@@ -63,27 +64,50 @@ static void check_integrity(const td_trace_step *step)
             TD_FMT(td_str_head(step->name, 100)));
 }
 
-/* Starts `*joined` if this is its first piece. */
-static void add_piece(const td_trace_step *step, td_artifact **joined, td_kind kind,
-                      td_content content)
+static void add_envelope(const td_trace_step *step)
 {
     td_dig *dig = step->trace->dig;
-    bool is_timeline = kind == TD_KIND_TIMELINE;
+    td_artifact **joined = step->compile ? &step->compile->metadata : &step->process->metadata;
     if (!td_dig_wants(dig, TD_SKIP_ARTIFACTS))
         return;
     if (!*joined) {
-        td_artifact first = artifact_of(step, td_str_of(is_timeline ? "timeline" : "records"));
-        first.kind = kind;
+        td_artifact first = artifact_of(step, TD_LITERAL("records"));
         first.content = (td_content){0};
-        first.compile = is_timeline ? NULL : first.compile;
-        *joined = td_dig_add_artifact(dig, first, is_timeline ? "" : NULL,
-                                      td_str_of(is_timeline ? "timeline.json" : "records.jsonl"));
+        *joined = td_dig_add_artifact(dig, first, NULL, TD_LITERAL("records.jsonl"));
     }
-    if (!*joined)
-        return;
-    if (step->record->integrity == TD_MISMATCH)
-        (*joined)->integrity = TD_MISMATCH;
-    TD_PUSH(&dig->arena, (*joined)->pieces, (td_piece){content, step->process->process});
+    if (*joined)
+        TD_PUSH(&dig->arena, (*joined)->pieces, (td_piece){{step->record->envelope, 0}, NULL});
+}
+
+static void add_event(const td_trace_step *step)
+{
+    td_dig *dig = step->trace->dig;
+    const td_record *record = step->record;
+    if (td_event_opens_compile(record->event))
+        td_event_is_first(dig, record->event);
+    td_dig_add_events(dig, step->trace->source,
+                      (td_piece){record->payload, step->process->process});
+    if (dig->timeline && record->integrity != TD_VERIFIED &&
+        dig->timeline->integrity != TD_MISMATCH)
+        dig->timeline->integrity = record->integrity;
+}
+
+/* The payload is JSON, to which its tabs and CRs are white space. */
+static td_error *add_lookup(const td_trace_step *step)
+{
+    td_lookup lookup = {
+        .compile = step->compile ? step->compile->compile : NULL,
+        .rank = step->record->rank,
+        .pid = step->record->pid,
+        .source = step->trace->source,
+    };
+    if (!td_cache_record_name(step->name, &lookup))
+        return NULL;
+    td_str json;
+    TD_TRY(td_window_whole(step->window, td_span_part(step->record->payload.span, 0, TD_TEXT_LIMIT),
+                           &json));
+    td_add_cache_record(step->trace->dig, lookup, json);
+    return NULL;
 }
 
 /* Without events, only the order tells: a compile's backward graph follows its forward code. */
@@ -159,6 +183,7 @@ static td_error *apply_payload(const td_trace_step *step)
     if (step->compile)
         note_progress(step, &artifact);
     TD_TRY(read_findings(step));
+    TD_TRY(add_lookup(step));
     return td_add_payload(step->trace->dig, step->window, artifact, step->extension);
 }
 
@@ -219,16 +244,14 @@ static td_error *read_name(td_trace_step *step, td_arena *scratch)
 static td_error *apply_new(const td_trace_step *step)
 {
     const td_record *record = step->record;
-    td_trace *trace = step->trace;
     if (record->event.phase) {
-        add_piece(step, &trace->dig->timeline, TD_KIND_TIMELINE, record->payload);
+        add_event(step);
         return NULL;
     }
     TD_TRY(apply_metadata(step));
     if (record->has_payload)
         return apply_payload(step);
-    add_piece(step, step->compile ? &step->compile->metadata : &step->process->metadata,
-              TD_KIND_OTHER, (td_content){record->envelope, 0});
+    add_envelope(step);
     return NULL;
 }
 
@@ -245,12 +268,16 @@ td_error *td_trace_apply(td_trace *trace, td_window *window, const td_record *re
     check_integrity(&step);
     if (td_str_is(record->kind, "str"))
         TD_TRY(td_trace_read_file_name(&step));
+    bool is_new = !is_repeat(&step);
+    if (step.compile)
+        step.compile->compile->last_time = TD_MAX(step.compile->compile->last_time, record->time);
     if (record->event.phase) {
         step.process->process->has_events = true;
+        step.process->phases.is_copy = !is_new;
         td_phases_apply(trace->dig, &step.process->phases, record->event,
                         step.compile ? step.compile->compile : NULL);
     }
-    if (!is_repeat(&step))
+    if (is_new)
         TD_TRY(apply_new(&step));
     if (step.compile && td_str_is(record->kind, "compilation_metrics"))
         step.compile->has_ended = true;

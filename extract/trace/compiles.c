@@ -1,6 +1,4 @@
 /* Decides which compile a record belongs to. Ids repeat, and some compiles have none. */
-#include <inttypes.h>
-
 #include "extract/trace/state.h"
 
 static td_str bytes_of(const uint64_t *number) { return (td_str){(const char *)number, 8}; }
@@ -36,15 +34,12 @@ static td_compile *find_or_add_compile(const td_trace_step *step)
     td_dig *dig = step->trace->dig;
     const td_record *record = step->record;
     const char *id = format_id(&dig->arena, record);
-    const char *identity = td_format(&step->trace->arena, "compile %" PRIu64 " %d %s %" PRIu64,
-                                     record->pid, record->rank, id ? id : "", record->time);
-    td_compile *compile = td_table_get(&dig->identities, td_str_of(identity));
-    if (compile && compile->source != step->trace->source)
+    td_compile *compile = td_dig_find_compile(dig, record->pid, id, record->time);
+    if (compile && compile->source != step->trace->source && compile->rank == record->rank &&
+        compile->first_time == record->time)
         return compile;
     compile = td_dig_add_compile(dig, step->trace->source, id, record->rank, NULL);
-    if (compile)
-        compile->pid = record->pid;
-    td_table_set(&dig->arena, &dig->identities, td_str_of(identity), compile);
+    td_dig_register_compile(dig, compile, record->pid, record->time);
     return compile;
 }
 
@@ -128,8 +123,9 @@ td_error *td_trace_locate(td_trace_step *step)
 void td_trace_finish(td_trace *trace)
 {
     TD_EACH (entry, trace->processes.entries) {
-        const td_trace_process *process = entry->value;
-        td_phases_finish(&process->phases);
+        td_trace_process *process = entry->value;
+        if (process)
+            td_phases_finish(trace->dig, &process->phases);
     }
     td_arena_cleanup(&trace->arena);
 }

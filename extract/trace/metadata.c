@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/json_skim.h"
 #include "base/text.h"
+#include "extract/payload.h"
 #include "extract/trace/state.h"
 
 td_error *td_trace_read_file_name(const td_trace_step *step)
@@ -122,7 +123,7 @@ static const char *failing_stage(const td_trace_compile *state, td_str outer_typ
     return state->error_stage ? "backend" : state->stage;
 }
 
-static void add_failure(const td_trace_step *step, td_arena *scratch, const metrics *m)
+static td_error *add_failure(const td_trace_step *step, td_arena *scratch, const metrics *m)
 {
     td_dig *dig = step->trace->dig;
     const td_trace_compile *state = step->compile;
@@ -131,7 +132,7 @@ static void add_failure(const td_trace_step *step, td_arena *scratch, const metr
         td_str_of(td_json_unquote(scratch, m->fail_reason)),
     };
     if (raised.type.size == 0)
-        return;
+        return NULL;
     td_failure failure = {
         .info.stage = failing_stage(state, raised.type),
         .info.where = place_of(dig, scratch, m->fail_file, m->fail_line),
@@ -139,7 +140,9 @@ static void add_failure(const td_trace_step *step, td_arena *scratch, const metr
         .source = step->trace->source,
         .is_backward = td_str_starts(step->record->kind, "bwd_") || state->last_was_backward,
     };
+    size_t known = dig->failures.count;
     td_dig_add_failure(dig, failure, raised);
+    return td_add_failing_command(dig, known, step->line);
 }
 
 td_error *td_trace_read_metrics(const td_trace_step *step)
@@ -164,7 +167,7 @@ td_error *td_trace_read_metrics(const td_trace_step *step)
         compile->status = TD_COMPILE_OK;
         compile->phase = NULL;
     }
-    add_failure(step, &scratch, &m);
+    TD_TRY(add_failure(step, &scratch, &m));
 
     /* PyTorch 2.4 tells of graph breaks nowhere else. */
     td_skim restarts = td_skim_begin(m.restart_reasons);

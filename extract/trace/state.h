@@ -29,7 +29,6 @@ typedef struct {
     const td_source *source;
     td_arena arena;
     td_table processes;
-    td_artifact *log;
     bool has_runnable;
 
     /* In PyTorch 2.4 a "process" is a thread, and a forked child knows its parent's names. Each
@@ -51,6 +50,12 @@ typedef struct {
     td_trace_process *process;
     td_trace_compile *compile; /* NULL outside a compile. */
 } td_trace_step;
+
+/* Whether `head` holds a record, and whether the first one stands without a prefix or colours. */
+bool td_trace_find_first(td_str head, bool *is_plain);
+
+/* The log as PyTorch wrote it: in UTF-8, and without a launcher's prefixes. */
+td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source, td_span *out);
 
 /* Takes the next record of the log into the model. */
 td_error *td_trace_apply(td_trace *trace, td_window *window, const td_record *record);

@@ -2,7 +2,6 @@
 #include "base/parallel.h"
 #include "extract/extractor.h"
 #include "extract/trace/state.h"
-#include "input/unicode.h"
 
 /* Up to here, checking every payload takes too little time to be worth leaving out. */
 #define ALWAYS_CHECKED TD_MIB(32)
@@ -29,11 +28,9 @@ static void scanner_cleanup(scanner *s)
 static td_match probe(td_str path, td_str head)
 {
     (void)path;
-    td_log_prefix prefix;
-    for (td_str line; td_str_next_line(&head, &line);)
-        if (td_trace_header_eat(&line, &prefix))
-            return TD_MATCH_CONTENT;
-    return TD_MATCH_NONE;
+    bool is_plain;
+    return td_str_has(head, "] {") && td_trace_find_first(head, &is_plain) ? TD_MATCH_CONTENT
+                                                                           : TD_MATCH_NONE;
 }
 
 static td_error *read_chunk(void *context, void *chunk, size_t task)
@@ -51,7 +48,7 @@ static td_error *apply_chunk(void *context, void *worker, size_t task)
     const chunk_place *place = &s->chunks.items[task];
     if (place->start == 0) {
         s->trace = (td_trace){.dig = s->dig, .source = place->source, .after_stray_line = true};
-        s->trace.log = td_dig_add_input(s->dig, place->source, "trace", TD_KIND_LOG);
+        td_dig_add_input(s->dig, place->source, "trace", TD_KIND_LOG);
     }
     TD_EACH (record, chunk->records)
         TD_TRY(td_trace_apply(&s->trace, &chunk->window, record));
@@ -69,7 +66,7 @@ static td_error *scan_all(td_dig *dig, const td_sources *sources)
     TD_AUTO(td_window) window = {0};
     TD_EACH (source, *sources) {
         td_span text;
-        TD_TRY(td_unicode_text(&window, (*source)->span, &dig->spool, &text));
+        TD_TRY(td_trace_text(dig, &window, *source, &text));
         for (uint64_t start = 0; start < text.size; start += TD_CHUNK_SIZE)
             TD_PUSH(&s.arena, s.chunks, (chunk_place){*source, text, start});
     }

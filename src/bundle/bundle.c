@@ -27,12 +27,12 @@ static td_error *add_repro_and_readme(td_contents *contents)
     if (error && td_error_code(error) != TD_ERR_NO_ANSWER && !td_error_is_damage(error))
         return error;
     TD_AUTO(td_error) *no_script = error;
+    const char *name = script.is_shell ? "repro.sh" : "repro.py";
     if (!no_script)
-        td_contents_add_text(contents, "repro.py", td_buf_str(&script.text));
+        td_contents_add_text(contents, name, td_buf_str(&script.text));
 
     TD_AUTO(td_out) readme = {0};
-    td_write_readme(&readme, contents->dig, no_script ? NULL : "repro.py",
-                    td_error_message(no_script));
+    td_write_readme(&readme, contents->dig, no_script ? NULL : name, td_error_message(no_script));
     td_contents_add_text(contents, "README.md", td_buf_str(&readme.buf));
     return NULL;
 }

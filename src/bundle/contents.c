@@ -31,6 +31,7 @@ td_error *td_item_stream(td_window *window, const td_item *item, td_sink sink)
 static void put_findings(td_out *out, const td_contents *contents)
 {
     td_put_versions(out, contents->dig);
+    td_put_counters(out, contents->dig);
     td_put_array(out, "failures");
     TD_EACH (failure, contents->dig->failures) {
         if (!td_filter_passes(contents->filter, failure->info.compile, failure->info.rank))

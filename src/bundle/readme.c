@@ -54,7 +54,9 @@ void td_write_readme(td_out *out, const td_dig *dig, const char *script, const c
     print_bug(out, dig, &findings);
     if (script) {
         td_print(out, "To reproduce it, unpack the attached bundle and run:\n");
-        print_block(out, td_format(&out->scratch, "python %s", script));
+        print_block(out,
+                    td_format(&out->scratch, "%s %s",
+                              td_str_ends(td_str_of(script), ".sh") ? "sh" : "python", script));
     } else {
         td_print(out, "The attached bundle holds no repro script:\n");
         print_block(out, no_script);

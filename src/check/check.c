@@ -121,6 +121,22 @@ static void add_warnings(checker *c)
     }
 }
 
+static void add_cached_failures(checker *c)
+{
+    TD_EACH (failure, c->dig->failures) {
+        td_str path = td_str_of(failure->source->path);
+        if (!failure->compile || !failure->compile->is_stored)
+            continue;
+        const char *message =
+            td_format(&c->arena, "a failed compile is cached: [%s] %s", failure->info.type,
+                      td_text_clip(&c->arena, td_str_of(failure->info.message), 200));
+        add(c, path.data,
+            (td_problem){"cached_failure", true, message,
+                         "'Got a cached failed neff', until --retry_failed_compilation is given",
+                         td_str_copy(&c->arena, td_path_parent(path)).data});
+    }
+}
+
 static void put_json(td_out *out, const checker *c)
 {
     td_put_document(out);
@@ -190,6 +206,7 @@ static td_error *check(td_dig *dig, const td_printer *printer, bool *healthy)
     td_tasks tasks = {dig->inputs.count, &c, sizeof(examiner), examiner_cleanup, examine, collect};
     TD_TRY(td_tasks_run(&tasks, dig->options.jobs));
     add_warnings(&c);
+    add_cached_failures(&c);
 
     TD_AUTO(td_out) out = td_out_to(printer);
     (printer->json ? put_json : print_text)(&out, &c);

@@ -6,6 +6,20 @@ enum { LONGEST_SITE = 4096 };
 
 static bool is_blank(char c) { return c == ' '; }
 
+/* "0310 11:51:00.965000". Every month is given 31 days. */
+static uint64_t microseconds_of(const char *stamp)
+{
+    static const struct {
+        unsigned char at, per_previous;
+    } pairs[] = {{0, 0}, {2, 31}, {5, 24}, {8, 60}, {11, 60}, {14, 100}, {16, 100}, {18, 100}};
+    uint64_t time = 0;
+    for (size_t i = 0; i < TD_COUNT(pairs); i++) {
+        const char *digits = stamp + pairs[i].at;
+        time = time * pairs[i].per_previous + (uint64_t)((digits[0] - '0') * 10 + digits[1] - '0');
+    }
+    return time;
+}
+
 bool td_log_prefix_eat(td_str *line, td_log_prefix *out)
 {
     td_log_prefix prefix = {.level = td_str_at(*line, 0)};
@@ -14,9 +28,7 @@ bool td_log_prefix_eat(td_str *line, td_log_prefix *out)
     if (!prefix.level || !strchr("VIWEC", prefix.level) ||
         !td_str_eat_form(&rest, "9999 99:99:99.999999 "))
         return false;
-    for (size_t i = 0; stamp.data + i < rest.data; i++)
-        if (td_is_digit(stamp.data[i]))
-            prefix.time = prefix.time * 10 + (uint64_t)(stamp.data[i] - '0');
+    prefix.time = microseconds_of(stamp.data);
     td_str_take(&rest, is_blank);
     if (!td_str_eat_u64(&rest, &prefix.pid) || !td_str_eat(&rest, " "))
         return false;

@@ -7,7 +7,7 @@
 /* "V0310 11:51:00.965000 35178 torch/_dynamo/utils.py:1804]" */
 typedef struct {
     char level;
-    uint64_t time; /* The digits of date and time as one number. It has no year. */
+    uint64_t time; /* In microseconds. It has no year. */
     uint64_t pid;  /* In PyTorch 2.4, a thread's id. */
     td_str site;   /* The logging call's "FILE:LINE". */
 } td_log_prefix;

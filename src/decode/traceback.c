@@ -214,3 +214,10 @@ td_str td_exception_detail(td_str message)
     }
     return TD_LITERAL("");
 }
+
+const char *td_stage_of_wrapper(td_str type)
+{
+    if (td_str_is_any(type, "InductorError|LoweringException|CppCompileError|SubprocException"))
+        return "inductor";
+    return td_str_is(type, "BackendCompilerFailed") ? "backend" : "dynamo";
+}

@@ -37,6 +37,9 @@ bool td_exception_parse(td_str text, td_exception *out);
 /* "<class 'a.b.C'>" and "a.b.C" give "C". */
 td_str td_exception_bare_name(td_str spelling);
 
+/* The stage that an outer exception's type points to, for want of a traceback. */
+const char *td_stage_of_wrapper(td_str type);
+
 /* The innermost exception, without the advice that Dynamo appends to every message. */
 td_exception td_exception_unwrap(td_exception outer);
 

@@ -59,8 +59,9 @@ static td_error *stream_events(td_window *window, const td_artifact *timeline, t
     TD_AUTO(td_buf) event = {0};
     TD_EACH (piece, timeline->pieces) {
         TD_TRY(put(sink, piece == timeline->pieces.items ? "[\n" : ",\n"));
-        TD_TRY(one_process ? td_content_stream(window, piece->content, sink)
-                           : stream_event_of_process(window, piece, &event, sink));
+        TD_TRY(one_process || !piece->process
+                   ? td_content_stream(window, piece->content, sink)
+                   : stream_event_of_process(window, piece, &event, sink));
     }
     return put(sink, "\n]\n");
 }

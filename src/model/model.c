@@ -9,6 +9,8 @@ enum { WARNINGS_PER_FILE = 100 };
 
 const char *const td_status_names[] = {"ok", "failed", "incomplete"};
 
+const char *const td_activity_names[] = {"Dynamo", "AOTAutograd", "Inductor", "Building", "Other"};
+
 const char *td_version(void) { return TD_VERSION; }
 
 void td_dig_close(td_dig *dig)
@@ -109,16 +111,83 @@ td_compile *td_dig_add_compile(td_dig *dig, const td_source *source, const char 
     return compile;
 }
 
+static void name_compile(td_buf *key, uint64_t pid, const char *id)
+{
+    td_buf_printf(key, "compile %" PRIu64 " %s", pid, id ? id : "");
+}
+
+void td_dig_register_compile(td_dig *dig, td_compile *compile, uint64_t pid, uint64_t time)
+{
+    if (!compile)
+        return;
+    TD_AUTO(td_buf) key = {0};
+    name_compile(&key, pid, compile->id);
+    compile->pid = pid;
+    compile->first_time = compile->last_time = time;
+    compile->namesake = td_table_get(&dig->identities, td_buf_str(&key));
+    td_table_set(&dig->arena, &dig->identities, td_buf_str(&key), compile);
+}
+
+td_compile *td_dig_find_compile(const td_dig *dig, uint64_t pid, const char *id, uint64_t time)
+{
+    /* A console's first or last line about a compile may lie just outside the trace's. */
+    enum { SLACK_MICROSECONDS = 2000000, NAMESAKES = 1024 };
+    TD_AUTO(td_buf) key = {0};
+    name_compile(&key, pid, id);
+    td_compile *compile = td_table_get(&dig->identities, td_buf_str(&key)), *near = NULL;
+    for (int tries = 0; compile && tries < NAMESAKES; tries++, compile = compile->namesake) {
+        if (compile->first_time <= time && time <= compile->last_time)
+            return compile;
+        if (compile->first_time <= time + SLACK_MICROSECONDS &&
+            time <= compile->last_time + SLACK_MICROSECONDS)
+            near = compile;
+    }
+    return near;
+}
+
+void td_dig_count(td_dig *dig, td_str group, td_str name, int64_t amount)
+{
+    td_entry *entry = td_table_entry(&dig->arena, &dig->counters, group);
+    if (entry && !entry->value)
+        entry->value = TD_NEW(&dig->arena, td_table);
+    if (entry && entry->value)
+        td_table_add(&dig->arena, entry->value, name, amount);
+}
+
+void td_add_phase_time(td_entry *phase, double microseconds)
+{
+    if (phase && microseconds > 0 && microseconds < 1e15 && phase->number < INT64_MAX / 2)
+        phase->number += (int64_t)microseconds;
+}
+
+/* A traceback by itself names no compile, so any other input's word of the same error is it. */
+static bool is_first_mention(td_dig *dig, const td_failure *failure, td_exception error)
+{
+    const td_compile *compile = failure->compile;
+    int rank = compile ? compile->rank : failure->info.rank;
+    td_str first_line = td_text_first_line(error.message);
+    TD_AUTO(td_buf) key = {0};
+    td_buf_printf(&key, "failure %.*s %.*s", TD_FMT(error.type), TD_FMT(first_line));
+    const td_source *told_anywhere = td_table_get(&dig->identities, td_buf_str(&key));
+    td_table_set(&dig->arena, &dig->identities, td_buf_str(&key),
+                 told_anywhere ? told_anywhere : failure->source);
+    td_buf_printf(&key, " %d", rank);
+    const td_source *told = td_table_get(&dig->identities, td_buf_str(&key));
+    td_table_set(&dig->arena, &dig->identities, td_buf_str(&key), told ? told : failure->source);
+    told = rank < 0 ? told_anywhere : told;
+    if (!compile && told && told != failure->source)
+        return false;
+
+    td_buf_printf(&key, " %p %s", (const void *)compile,
+                  compile || !failure->info.where ? "" : failure->info.where);
+    return td_table_first(&dig->arena, &dig->identities, td_buf_str(&key));
+}
+
 void td_dig_add_failure(td_dig *dig, td_failure failure, td_exception raised)
 {
     td_exception inner = td_exception_unwrap(raised);
     td_compile *compile = failure.compile;
-    td_str first_line = td_text_first_line(inner.message);
-    TD_AUTO(td_buf) identity = {0};
-    td_buf_printf(&identity, "failure %p %d %.*s %.*s", (void *)compile,
-                  compile ? compile->rank : failure.info.rank, TD_FMT(inner.type),
-                  TD_FMT(first_line));
-    if (!td_table_first(&dig->arena, &dig->identities, td_buf_str(&identity)))
+    if (!is_first_mention(dig, &failure, inner))
         return;
 
     td_str backend = raised.message;

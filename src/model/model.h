@@ -15,6 +15,20 @@
 
 typedef enum { TD_COMPILE_OK, TD_COMPILE_FAILED, TD_COMPILE_INCOMPLETE } td_status;
 
+/* The few phases that a picture of a compile shows. Each lies inside the one before. */
+typedef enum {
+    TD_ACTIVITY_DYNAMO,
+    TD_ACTIVITY_AUTOGRAD,
+    TD_ACTIVITY_INDUCTOR,
+    TD_ACTIVITY_BUILD,
+    TD_ACTIVITY_COUNT
+} td_activity;
+
+typedef struct {
+    td_activity activity;
+    double start, duration; /* In microseconds, from the epoch. */
+} td_bar;
+
 struct td_process {
     uint64_t pid;
     int rank;
@@ -37,6 +51,10 @@ struct td_compile {
     bool is_stored; /* Known only from the cache entry that it left, whose key is its id. */
 
     td_artifacts artifacts;
+    TD_VEC(td_bar) bars;
+
+    uint64_t first_time, last_time; /* Of its lines in a log. */
+    td_compile *namesake;           /* The one before it with the same pid and id. */
     size_t records; /* How many were read, so that a second copy of its log adds only the rest. */
 };
 
@@ -89,7 +107,7 @@ struct td_dig {
     td_artifact *timeline;
     TD_VEC(td_warning) warnings;
 
-    td_table phases; /* The names of the timeline's phases. */
+    td_table phases; /* A phase's name to its own time in microseconds. */
 
     td_table names;         /* Of artifacts, each kept once. */
     td_table bundled_files; /* The path of each file in a bundle, to its td_source. */
@@ -98,6 +116,7 @@ struct td_dig {
 };
 
 extern const char *const td_status_names[3];
+extern const char *const td_activity_names[TD_ACTIVITY_COUNT + 1];
 
 static inline bool td_dig_wants(const td_dig *dig, unsigned skip_flag)
 {
@@ -122,6 +141,15 @@ td_artifact *td_dig_add_input(td_dig *dig, const td_source *source, const char *
 /* A new compile. Its folder is named from `label`, or else from its id. */
 td_compile *td_dig_add_compile(td_dig *dig, const td_source *source, const char *id, int rank,
                                const char *label);
+
+/* These let a second log of one process find the compile that was running at a given time. */
+void td_dig_register_compile(td_dig *dig, td_compile *compile, uint64_t pid, uint64_t time);
+td_compile *td_dig_find_compile(const td_dig *dig, uint64_t pid, const char *id, uint64_t time);
+
+void td_dig_count(td_dig *dig, td_str group, td_str name, int64_t amount);
+
+/* `phase` is an entry of the dig's phases, or NULL. */
+void td_add_phase_time(td_entry *phase, double microseconds);
 
 /* Fills in the innermost exception, marks the compile as failed, and ignores a repeat. */
 void td_dig_add_failure(td_dig *dig, td_failure failure, td_exception raised);

@@ -71,3 +71,18 @@ void td_put_artifact_members(td_out *out, const td_artifact *artifact)
     td_put_string(out, "member", artifact->member);
     td_put_object_end(out);
 }
+
+void td_put_counters(td_out *out, const td_dig *dig)
+{
+    td_put_object(out, "counters");
+    TD_EACH (group, dig->counters.entries) {
+        const td_table *sums = group->value;
+        if (!sums)
+            continue;
+        td_put_object(out, group->key.data);
+        TD_EACH (sum, sums->entries)
+            td_put_int(out, sum->key.data, sum->number);
+        td_put_object_end(out);
+    }
+    td_put_object_end(out);
+}

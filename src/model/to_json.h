@@ -7,6 +7,7 @@
 #include "model/model.h"
 
 void td_put_versions(td_out *out, const td_dig *dig);
+void td_put_counters(td_out *out, const td_dig *dig);
 void td_put_warnings(td_out *out, const td_dig *dig);
 void td_put_compile_members(td_out *out, const td_compile *compile);
 void td_put_failure_members(td_out *out, const td_failure *failure);

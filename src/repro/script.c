@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "embedded.h"
+#include "repro/neuron.h"
 #include "repro/plan.h"
 #include "show/findings.h"
 
@@ -291,6 +292,9 @@ td_error *td_script_make(const td_dig *dig, const td_repro_options *options, td_
     if (options->raw && (options->device || options->imports))
         return td_error_new(TD_ERR_USAGE, "--raw leaves the script untouched, so it cannot be "
                                           "combined with --device or --import");
+    const td_artifact *command = td_find_neuron_command(dig, &options->filter, &out->subject);
+    if (command)
+        return td_write_neuron_script(dig, command, out);
     TD_TRY(td_choose_subject(dig, &options->filter, &out->subject));
     return options->raw ? copy_runnable(out) : rebuild(dig, options, out);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     td_subject subject;
     td_buf text;
+    bool is_shell;   /* And not Python. */
     td_buf cautions; /* Lines that the user has to see, and not only in the script's header. */
 } td_script;
 

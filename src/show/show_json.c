@@ -12,17 +12,25 @@ static void put_reasons(td_out *out, const char *key, const td_reasons *reasons)
     td_put_array_end(out);
 }
 
-static void put_counters(td_out *out, const td_dig *dig)
+static void put_summaries(td_out *out, const td_dig *dig)
 {
-    td_put_object(out, "counters");
-    TD_EACH (group, dig->counters.entries) {
-        const td_table *sums = group->value;
-        td_put_object(out, group->key.data);
-        TD_EACH (sum, sums->entries)
-            td_put_int(out, sum->key.data, sum->number);
+    const td_entry *ranked = td_table_ranked(&out->scratch, &dig->phases);
+    td_put_array(out, "phases");
+    for (size_t i = 0; ranked && i < dig->phases.entries.count; i++) {
+        td_put_object(out, NULL);
+        td_put_str(out, "name", ranked[i].key);
+        td_put_seconds(out, "seconds", (double)ranked[i].number / 1e6);
         td_put_object_end(out);
     }
-    td_put_object_end(out);
+    td_put_array_end(out);
+    td_put_array(out, "notes");
+    TD_EACH (remark, dig->remarks) {
+        td_put_object(out, NULL);
+        td_put_string(out, "message", remark->text);
+        td_put_string(out, "where", remark->source->path);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
 }
 
 void td_show_json(td_out *out, const td_dig *dig)
@@ -58,7 +66,8 @@ void td_show_json(td_out *out, const td_dig *dig)
 
     put_reasons(out, "recompiles", &dig->recompiles);
     put_reasons(out, "graph_breaks", &dig->graph_breaks);
-    put_counters(out, dig);
+    put_summaries(out, dig);
+    td_put_counters(out, dig);
     td_put_warnings(out, dig);
     td_put_object_end(out);
 }

@@ -5,8 +5,9 @@
 #include "base/text.h"
 #include "show/findings.h"
 #include "show/show.h"
+#include "show/summary.h"
 
-enum { WIDTH = 80, FINDING_ROWS = 2, COMPILE_ROWS = 6, REASON_ROWS = 3 };
+enum { WIDTH = 80, FINDING_ROWS = 2, COMPILE_ROWS = 4, REASON_ROWS = 2 };
 
 static void print_repeats(td_out *out, const td_finding *finding)
 {
@@ -94,29 +95,6 @@ static void print_unfinished(td_out *out, const td_dig *dig)
         td_print(out, "  The job was killed, hangs or still runs, or its log is cut short.\n\n");
 }
 
-static void print_heading(td_out *out, const char *heading)
-{
-    td_print_styled(out, TD_BOLD, "%-13s", heading);
-}
-
-static void print_inputs(td_out *out, const td_dig *dig)
-{
-    td_table formats = {0};
-    TD_EACH (input, dig->inputs)
-        td_table_add(&out->scratch, &formats, td_str_of(input->format), 1);
-    print_heading(out, "Files");
-    TD_EACH (format, formats.entries)
-        td_print(out, "%s%" PRId64 " %s", format == formats.entries.items ? "" : ", ",
-                 format->number, format->key.data);
-    if (dig->skipped_files)
-        td_print(out, "; %zu skipped", dig->skipped_files);
-    td_print(out, "\n");
-    if (dig->versions.entries.count) {
-        print_heading(out, "Versions");
-        td_print(out, "%s\n", td_describe_versions(&out->scratch, dig));
-    }
-}
-
 typedef struct {
     const td_compile *compile;
     size_t index;
@@ -165,7 +143,7 @@ static void print_compiles(td_out *out, const td_dig *dig)
     }
     if (table.count == 0)
         return;
-    print_heading(out, "Compiles");
+    td_print_heading(out, "Compiles");
     for (size_t status = 0, printed = 0; status < TD_COUNT(counts); status++)
         if (counts[status])
             td_print(out, "%s%zu %s", printed++ ? ", " : "", counts[status],
@@ -195,7 +173,7 @@ static void print_reasons(td_out *out, const char *heading, const td_reasons *re
     const td_entry *ranked = td_table_ranked(&out->scratch, &groups);
     if (!ranked || reasons->count == 0)
         return;
-    print_heading(out, heading);
+    td_print_heading(out, heading);
     td_print(out, "%zu\n", reasons->count);
     size_t rows = td_out_rows(out, groups.entries.count, REASON_ROWS);
     for (size_t i = 0; i < rows; i++) {
@@ -222,7 +200,8 @@ static void print_command(td_out *out, const td_dig *dig, const char *command, c
 static bool has_graph(const td_compile *compile)
 {
     TD_EACH (artifact, compile->artifacts)
-        if ((*artifact)->kind == TD_KIND_GRAPH || (*artifact)->kind == TD_KIND_RUNNABLE)
+        if ((*artifact)->kind == TD_KIND_GRAPH || (*artifact)->kind == TD_KIND_RUNNABLE ||
+            td_same((*artifact)->name, "neuron_command"))
             return true;
     return false;
 }
@@ -234,10 +213,17 @@ static void print_next(td_out *out, const td_dig *dig)
         went_wrong |= (*compile)->status != TD_COMPILE_OK;
         can_reproduce |= (*compile)->status != TD_COMPILE_OK && has_graph(*compile);
     }
+    bool has_entries = false, is_neuron = false;
+    TD_EACH (lookup, dig->lookups) {
+        has_entries |= (*lookup)->state == TD_STATE_STORED;
+        is_neuron |= (*lookup)->cache == TD_CACHE_NEURON;
+    }
     td_print_styled(out, TD_BOLD, "\nNext");
     td_print(out, "\n");
     if (can_reproduce)
-        print_command(out, dig, "repro", " -o repro.py");
+        print_command(out, dig, "repro", is_neuron ? " -o repro.sh" : " -o repro.py");
+    if (has_entries)
+        print_command(out, dig, "check", "");
     print_command(out, dig, went_wrong ? "bundle" : "ls", "");
 }
 
@@ -245,9 +231,12 @@ void td_show_text(td_out *out, const td_dig *dig)
 {
     print_failures(out, dig);
     print_unfinished(out, dig);
-    print_inputs(out, dig);
+    td_print_inputs(out, dig);
     print_compiles(out, dig);
+    td_print_phases(out, dig);
+    td_print_lookups(out, dig);
     print_reasons(out, "Recompiles", &dig->recompiles);
     print_reasons(out, "Graph breaks", &dig->graph_breaks);
+    td_print_counters(out, dig);
     print_next(out, dig);
 }

@@ -1,0 +1,114 @@
+/* Console output: TORCH_LOGS, tracebacks, test counters and neuronx-cc, behind any launcher. */
+#include <math.h>
+
+#include "base/text.h"
+#include "extract/console/state.h"
+#include "extract/extractor.h"
+#include "input/unicode.h"
+
+static const char signs[] = "torch/_dynamo|torch/_inductor|torch/_functorch|torch\\_dynamo|"
+                            "torch\\_inductor|torch\\\\_|torch._dynamo.exc.|torch._inductor.exc.|"
+                            "InductorError: |BackendCompilerFailed: | [('|neuronx-cc|neuronxcc|"
+                            "[__|cache factors: ";
+
+static void td_console_cleanup(td_console *console)
+{
+    TD_EACH (entry, console->loggers.entries) {
+        td_logger *logger = entry->value;
+        if (!logger)
+            continue;
+        td_buf_cleanup(&logger->site);
+        td_buf_cleanup(&logger->id);
+        td_buf_cleanup(&logger->text);
+    }
+    TD_EACH (printout, console->printouts) {
+        td_buf_cleanup(&(*printout)->prefix);
+        td_buf_cleanup(&(*printout)->text);
+        td_buf_cleanup(&(*printout)->cause);
+    }
+    td_neuron_log_cleanup(&console->neuron);
+    td_buf_cleanup(&console->scratch);
+    td_arena_cleanup(&console->arena);
+}
+
+/* It claims freely: a file in which the scan finds nothing is no input. */
+static td_match probe(td_str path, td_str head)
+{
+    if (td_str_ends_any(path, ".py|.html|.cpp|.h|.so|.json|.pt|.bin|.safetensors"))
+        return td_str_starts(head, "{\"") && td_str_has(head, "}\n{\"") &&
+                       td_str_has_any(head, signs)
+                   ? TD_MATCH_CONTENT
+                   : TD_MATCH_NONE;
+    /* PyTorch's scripts have an extractor of their own, under whatever name they were saved. */
+    if (td_str_has(head, "\nisolate_fails_code_str = ") ||
+        td_str_is(td_path_name(path), "ir_pre_fusion.txt") ||
+        td_str_is(td_path_name(path), "ir_post_fusion.txt"))
+        return TD_MATCH_NONE;
+    if (td_str_has_any(head, signs))
+        return TD_MATCH_CONTENT;
+    /* A job can print for days before it fails. */
+    bool is_long_text = head.size >= TD_PROBE_LIMIT / 2 && !memchr(head.data, '\0', TD_KIB(64));
+    return is_long_text && td_str_ends_any(path, ".log|.out|.err|.txt") ? TD_MATCH_NAME
+                                                                        : TD_MATCH_NONE;
+}
+
+/* "torch.compile cache factors: env=HASH cfg=HASH comp=HASH code=HASH dir=PATH" */
+static void take_vllm_factors(td_console *console, td_str launcher, td_str factors)
+{
+    td_lookup lookup = {.cache = TD_CACHE_VLLM,
+                        .seconds = NAN,
+                        .rank = td_launcher_rank(launcher),
+                        .source = console->source};
+    for (td_str factor, name, value; td_str_next(&factors, " ", &factor);) {
+        if (!td_str_cut(factor, "=", &name, &value))
+            continue;
+        if (!td_str_is(name, "dir"))
+            td_dig_gather_value(console->dig, name, value);
+        else
+            lookup.key =
+                td_text_copy(&console->dig->arena, td_path_name(td_str_before(value, "/rank_")));
+    }
+    td_dig_add_lookup(console->dig, lookup);
+    console->is_ours = true;
+}
+
+static td_error *take_line(void *context, td_str raw)
+{
+    td_console *console = context;
+    console->line++;
+    td_str line = td_log_line_clean(raw, &console->scratch), launcher, rest;
+    td_log_prefix prefix;
+    if (td_log_prefix_find(&line, &launcher, &prefix)) {
+        TD_TRY(td_console_end_printouts(console, &launcher));
+        return td_console_take_logged(console, launcher, prefix, line);
+    }
+    if (td_console_take_counters(console, line))
+        return td_console_end_printouts(console, &(td_str){"", 0});
+    if (td_str_cut(line, "torch.compile cache factors: ", &launcher, &rest))
+        take_vllm_factors(console, launcher, rest);
+    if (td_str_cut(line, "PyTorch version: ", NULL, &rest))
+        td_dig_set_version(console->dig, "torch", rest);
+    TD_TRY(td_neuron_log_take(&console->neuron, line, console->line));
+    return td_console_take_printed(console, line);
+}
+
+static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
+{
+    TD_AUTO(td_console) console = {.dig = dig, .source = source, .neuron = {dig, source}};
+    td_span text;
+    TD_TRY(td_unicode_text(window, source->span, &dig->spool, &text));
+    TD_TRY(td_content_lines(window, (td_content){text, 0}, (td_sink){take_line, &console}));
+    TD_TRY(td_console_end_messages(&console));
+    TD_TRY(td_console_end_printouts(&console, NULL));
+    bool is_neuron = td_neuron_log_finish(&console.neuron);
+    if (!console.is_ours && !is_neuron) {
+        dig->skipped_files++;
+        return NULL;
+    }
+    td_dig_add_input(dig, source, is_neuron ? "neuron" : "console", TD_KIND_LOG);
+    if (console.other_error && !is_neuron && dig->failures.count == 0)
+        td_dig_remark(dig, source, console.other_error);
+    return NULL;
+}
+
+const td_extractor td_console_extractor = {.probe = probe, .scan = scan};

@@ -1,0 +1,38 @@
+/* The lines of AWS Neuron's compiler, neuronx-cc, and of the wrapper that calls it. */
+#ifndef TD_EXTRACT_NEURON_LOG_H
+#define TD_EXTRACT_NEURON_LOG_H
+
+#include "model/model.h"
+
+typedef struct {
+    td_str name, value;
+} td_neuron_component;
+
+/* Set the first two, and `compile` if the log is known to be about one. */
+typedef struct {
+    td_dig *dig;
+    const td_source *source;
+    td_compile *compile;
+
+    td_arena arena;
+    td_table passes; /* For each pid, the passes that are running. */
+    td_table names;  /* Of the compile's components. */
+    TD_VEC(td_neuron_component) components;
+    td_strs words; /* Of its command. */
+    const char *job, *last_words;
+    int64_t started, latest; /* In seconds. */
+    uint64_t peak_megabytes;
+    bool has_own_compile, has_exited, is_neuron;
+    bool awaits_error; /* The wrapper has told of a failure, but not yet of its code. */
+} td_neuron_log;
+
+td_error *td_neuron_log_take(td_neuron_log *log, td_str line, uint64_t number);
+
+/* Whether there was anything of Neuron's. */
+bool td_neuron_log_finish(td_neuron_log *log);
+void td_neuron_log_cleanup(td_neuron_log *log);
+
+/* Gathers a command's flags as components, without the names of files. */
+void td_neuron_gather_flags(td_dig *dig, const td_strs *words);
+
+#endif

@@ -1,0 +1,101 @@
+#include "repro/neuron.h"
+
+#include "base/text.h"
+#include "decode/shell.h"
+#include "model/filter.h"
+#include "show/findings.h"
+
+static const td_artifact *command_of(const td_compile *compile, const td_filter *filter)
+{
+    if (!compile || !td_filter_passes(filter, compile->id, compile->rank))
+        return NULL;
+    TD_EACH (artifact, compile->artifacts)
+        if (td_same((*artifact)->name, "neuron_command"))
+            return *artifact;
+    return NULL;
+}
+
+const td_artifact *td_find_neuron_command(const td_dig *dig, const td_filter *filter,
+                                          td_subject *subject)
+{
+    const td_artifact *command = NULL;
+    TD_EACH (failure, dig->failures) {
+        if ((command = command_of(failure->compile, filter))) {
+            *subject = (td_subject){failure->compile, failure};
+            return command;
+        }
+    }
+    for (size_t i = dig->compiles.count; !command && dig->failures.count == 0 && i > 0; i--) {
+        *subject = (td_subject){dig->compiles.items[i - 1]};
+        command = command_of(subject->compile, filter);
+    }
+    return command;
+}
+
+static void write_comment(td_arena *arena, td_buf *out, const char *lead, const char *text)
+{
+    td_buf_printf(out, "# %s", lead);
+    td_text_escape(out, td_str_of(td_text_clip(arena, td_str_of(text), 300)));
+    td_buf_putc(out, '\n');
+}
+
+/* Flags stand on lines of their own, and files are looked for in the current folder. */
+static void write_command(td_buf *out, const td_strs *words, td_strs *needed, td_arena *arena)
+{
+    td_buf_puts(out, "neuronx-cc compile");
+    for (size_t i = 2; i < words->count; i++) {
+        td_str word = words->items[i], flag, path;
+        bool is_flag = td_str_starts(word, "-");
+        bool is_result = td_str_is_any(words->items[i - 1], "--output|-o|--logfile");
+        if (is_flag && td_str_cut(word, "=", &flag, &path) &&
+            td_str_is_any(flag, "--output|--logfile")) {
+            word =
+                td_str_of(td_format(arena, "%.*s=%.*s", TD_FMT(flag), TD_FMT(td_path_name(path))));
+        } else if (!is_flag && (is_result || i == 2 || td_str_has(word, "/"))) {
+            if (!is_result)
+                TD_PUSH(arena, *needed, word);
+            word = td_str_of(td_format(arena, "./%.*s", TD_FMT(td_path_name(word))));
+        }
+        td_buf_puts(out, is_flag ? " \\\n    " : " ");
+        td_text_shell_word(out, word);
+    }
+}
+
+td_error *td_write_neuron_script(const td_dig *dig, const td_artifact *command, td_script *out)
+{
+    TD_AUTO(td_arena) arena = {0};
+    TD_AUTO(td_window) window = {0};
+    TD_AUTO(td_buf) text = {0};
+    TD_TRY(td_artifact_load(&window, command, &text));
+    td_strs words = td_command_words(&arena, td_buf_str(&text)), needed = {0};
+    text.size = 0;
+    write_command(&text, &words, &needed, &arena);
+
+    td_buf *script = &out->text;
+    const td_failure *failure = out->subject.failure;
+    td_buf_puts(script, "#!/bin/sh\n# A repro written by torchdig.\n#\n");
+    write_comment(&arena, script, "With:  ", td_describe_versions(&arena, dig));
+    if (failure)
+        write_comment(&arena, script, "Error: ",
+                      td_format(&arena, "[%s] %s", failure->info.type, failure->info.message));
+    TD_EACH (file, needed) {
+        write_comment(&arena, script,
+                      "Needs: ", td_format(&arena, "a copy of %.*s in this folder", TD_FMT(*file)));
+        td_buf_printf(&out->cautions, "It needs %s, which no log holds.\n",
+                      td_text_clip(&arena, *file, 300));
+    }
+    td_buf_puts(script, "\nfor needed in");
+    TD_EACH (file, needed) {
+        td_buf_putc(script, ' ');
+        td_text_shell_word(script,
+                           td_str_of(td_format(&arena, "./%.*s", TD_FMT(td_path_name(*file)))));
+    }
+    td_buf_printf(
+        script,
+        "; do\n    [ -e \"$needed\" ] || { echo \"$needed is missing\" >&2; exit 125; }\ndone\n"
+        "command -v neuronx-cc >/dev/null || { echo 'neuronx-cc is missing' >&2; exit 125; }\n\n"
+        "%s || exit 1\n",
+        td_buf_cstr(&text));
+    out->is_shell = true;
+    return td_checkpoint();
+}

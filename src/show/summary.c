@@ -1,0 +1,136 @@
+#include "show/summary.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "show/findings.h"
+
+enum { WIDTH = 80, MARGIN = 13, PHASE_ROWS = 3, REMARK_ROWS = 3, COUNTER_ROWS = 4 };
+
+void td_print_heading(td_out *out, const char *heading)
+{
+    td_print_styled(out, TD_BOLD, "%-*s", MARGIN, heading);
+}
+
+/* Breaks lines between words, and indents them to the margin. */
+static void print_wrapped(td_out *out, const char *heading, td_str text)
+{
+    td_print_heading(out, heading);
+    size_t column = MARGIN;
+    for (td_str word; td_str_next(&text, " ", &word); column += word.size + 1) {
+        if (column > MARGIN && column + word.size > WIDTH)
+            td_print(out, "\n%*s", (int)(column = MARGIN), "");
+        else if (column > MARGIN)
+            td_print(out, " ");
+        td_print(out, "%.*s", TD_FMT(word));
+    }
+    td_print(out, "\n");
+}
+
+void td_print_inputs(td_out *out, const td_dig *dig)
+{
+    td_table formats = {0};
+    TD_EACH (input, dig->inputs)
+        td_table_add(&out->scratch, &formats, td_str_of(input->format), 1);
+    TD_AUTO(td_buf) text = {0};
+    TD_EACH (format, formats.entries)
+        td_buf_printf(&text, "%s%" PRId64 " %s", text.size ? ", " : "", format->number,
+                      format->key.data);
+    if (dig->skipped_files)
+        td_buf_printf(&text, "; %zu skipped", dig->skipped_files);
+    print_wrapped(out, "Files", td_buf_str(&text));
+
+    size_t rows = td_out_rows(out, dig->remarks.count, REMARK_ROWS);
+    for (size_t i = 0; i < rows; i++) {
+        const td_remark *remark = &dig->remarks.items[i];
+        const char *name = td_path_name(td_str_of(remark->source->path)).data;
+        print_wrapped(
+            out, "Note",
+            td_str_of(td_out_clip(out,
+                                  dig->inputs.count > 1
+                                      ? td_format(&out->scratch, "%s: %s", name, remark->text)
+                                      : remark->text,
+                                  400)));
+    }
+    td_out_more(out, dig->remarks.count, rows);
+    if (dig->versions.entries.count)
+        print_wrapped(out, "Versions", td_str_of(td_describe_versions(&out->scratch, dig)));
+}
+
+void td_print_phases(td_out *out, const td_dig *dig)
+{
+    const td_entry *ranked = td_table_ranked(&out->scratch, &dig->phases);
+    double total = 0;
+    TD_EACH (phase, dig->phases.entries)
+        total += (double)phase->number;
+    if (!ranked || total <= 0)
+        return;
+    size_t rows = out->printer.all ? dig->phases.entries.count
+                                   : TD_MIN(dig->phases.entries.count, PHASE_ROWS);
+    for (size_t i = 0; i < rows && ranked[i].number > 0; i++) {
+        td_print_heading(out, i ? "" : "Time");
+        td_print(out, "%3.0f%% %8.2f s  %s\n", 100 * (double)ranked[i].number / total,
+                 (double)ranked[i].number / 1e6, td_out_clip(out, ranked[i].key.data, 48));
+    }
+}
+
+void td_print_lookups(td_out *out, const td_dig *dig)
+{
+    size_t counts[TD_CACHE_COUNT][TD_STATE_COUNT] = {0};
+    TD_EACH (lookup, dig->lookups)
+        counts[(*lookup)->cache][(*lookup)->state]++;
+    TD_AUTO(td_buf) text = {0};
+    for (int cache = 0; cache < TD_CACHE_COUNT; cache++) {
+        const char *lead =
+            td_format(&out->scratch, "%s%s: ", text.size ? "; " : "", td_cache_names[cache]);
+        for (int state = 0; state < TD_STATE_COUNT; state++) {
+            if (counts[cache][state] == 0)
+                continue;
+            td_buf_printf(&text, "%s%zu %s", lead, counts[cache][state], td_state_names[state]);
+            lead = ", ";
+        }
+    }
+    if (text.size)
+        print_wrapped(out, "Caches", td_buf_str(&text));
+}
+
+static int64_t counter(const td_dig *dig, const char *group, const char *name)
+{
+    const td_table *sums = td_table_get(&dig->counters, td_str_of(group));
+    const td_entry *sum = sums ? td_table_find(sums, td_str_of(name)) : NULL;
+    return sum ? sum->number : 0;
+}
+
+static void print_hit_rate(td_out *out, const td_dig *dig, const char *group, const char *cache)
+{
+    static const char *const outcomes[] = {"hit", "miss", "bypass"};
+    double counts[TD_COUNT(outcomes)], total = 0;
+    for (size_t i = 0; i < TD_COUNT(outcomes); i++)
+        total += counts[i] = (double)counter(
+            dig, group, td_format(&out->scratch, "%s_cache_%s", cache, outcomes[i]));
+    if (total > 0)
+        td_print(out, "  %s cache hit rate: %.0f%% (%.0f of %.0f)\n", cache,
+                 100 * counts[0] / total, counts[0], total);
+}
+
+void td_print_counters(td_out *out, const td_dig *dig)
+{
+    if (dig->counters.entries.count == 0)
+        return;
+    td_print_heading(out, "Counters");
+    td_print(out, "summed\n");
+    print_hit_rate(out, dig, "inductor", "fxgraph");
+    print_hit_rate(out, dig, "aot_autograd", "autograd");
+    size_t rows = td_out_rows(out, dig->counters.entries.count, COUNTER_ROWS);
+    for (size_t i = 0; i < rows; i++) {
+        const td_entry *group = &dig->counters.entries.items[i];
+        const td_table *sums = group->value;
+        TD_AUTO(td_buf) line = {0};
+        td_buf_printf(&line, "%s:", group->key.data);
+        TD_EACH (sum, sums->entries)
+            td_buf_printf(&line, "%s %s %" PRId64, sum == sums->entries.items ? "" : ",",
+                          sum->key.data, sum->number);
+        td_print(out, "  %s\n", td_out_clip(out, td_buf_cstr(&line), WIDTH - 2));
+    }
+    td_out_more(out, dig->counters.entries.count, rows);
+}
