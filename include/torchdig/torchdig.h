@@ -115,6 +115,26 @@ TD_API TD_NODISCARD td_error *td_show(td_dig *dig, const td_printer *printer);
  */
 TD_API TD_NODISCARD td_error *td_check(td_dig *dig, const td_printer *printer, bool *healthy);
 
+typedef struct {
+    td_filter filter;
+    const char *key;       /**< Only keys that start with this, with their components. */
+    const char *component; /**< Only components whose names hold this; "*" stands for anything. */
+    const char *fail_on;   /**< Comma-separated states, such as "miss,bypass". */
+    uint64_t reserved[4];
+} td_keys_options;
+
+/**
+ * List cache lookups, and the risks in their keys. Needs components.
+ *
+ * @param[out] unwanted How many of the listed lookups have a state that `fail_on` names.
+ */
+TD_API TD_NODISCARD td_error *td_keys(td_dig *dig, const td_keys_options *options,
+                                      const td_printer *printer, size_t *unwanted);
+
+/** Explain each lookup of the last input that was not a hit. Needs components. */
+TD_API TD_NODISCARD td_error *td_why(td_dig *dig, const td_filter *filter,
+                                     const td_printer *printer);
+
 /** List artifacts. Needs artifacts and checksums. */
 TD_API TD_NODISCARD td_error *td_list(td_dig *dig, const td_filter *filter,
                                       const td_printer *printer);

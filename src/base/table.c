@@ -6,7 +6,7 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
-static uint64_t hash_of(td_str key)
+uint64_t td_str_hash(td_str key)
 {
     uint64_t hash = key.size;
     for (; key.size >= sizeof(uint64_t); key = td_str_skip(key, sizeof(uint64_t))) {
@@ -35,7 +35,7 @@ static uint32_t *slot_of(const td_table *table, td_str key, uint64_t hash)
 
 td_entry *td_table_find(const td_table *table, td_str key)
 {
-    uint32_t number = table->slots ? *slot_of(table, key, hash_of(key)) : 0;
+    uint32_t number = table->slots ? *slot_of(table, key, td_str_hash(key)) : 0;
     return number ? &table->entries.items[number - 1] : NULL;
 }
 
@@ -58,7 +58,7 @@ td_entry *td_table_entry(td_arena *arena, td_table *table, td_str key)
     size_t count = table->entries.count;
     if (count >= table->slot_count / 2 && !grow(arena, table))
         return NULL;
-    uint64_t hash = hash_of(key);
+    uint64_t hash = td_str_hash(key);
     uint32_t *slot = slot_of(table, key, hash);
     if (*slot == 0) {
         td_entry entry = {.key = td_str_copy(arena, key), .hash = hash};

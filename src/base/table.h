@@ -19,6 +19,9 @@ typedef struct {
     size_t slot_count;
 } td_table;
 
+/* Quick, and not the same on every machine, so it must never show in a result. */
+uint64_t td_str_hash(td_str key);
+
 /* The entry of `key`, or NULL. An entry's address holds until the next insertion. */
 td_entry *td_table_find(const td_table *table, td_str key);
 

@@ -20,6 +20,9 @@ typedef enum {
     OPT_PYTHON,
     OPT_GET,
     OPT_SOURCE,
+    OPT_KEY,
+    OPT_COMPONENT,
+    OPT_FAIL_ON,
     OPT_ALL,
     OPT_JSON,
     OPT_JOBS,
@@ -65,7 +68,7 @@ typedef struct {
 extern const cli_option cli_options[OPT_COUNT];
 extern const cli_command *const cli_commands[]; /* Ends with NULL. */
 extern const cli_command cli_show, cli_ls, cli_cat, cli_extract, cli_repro, cli_bundle, cli_verify,
-    cli_check;
+    cli_check, cli_keys, cli_why;
 extern const cli_command cli_inspect;
 
 static inline bool cli_takes(const cli_command *command, int option)

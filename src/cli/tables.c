@@ -13,6 +13,9 @@ const cli_option cli_options[OPT_COUNT] = {
     [OPT_PYTHON] = {"python", 0, "EXE", "the Python for --run (default: python3)"},
     [OPT_GET] = {"get", 0, "PATH", "print only this field, such as value.layers[0]"},
     [OPT_SOURCE] = {"source", 0, "FILE", "tell whether a .pyc was made from this file"},
+    [OPT_KEY] = {"key", 0, "PREFIX", "show the components of this key"},
+    [OPT_COMPONENT] = {"component", 0, "PATTERN", "follow these components across keys"},
+    [OPT_FAIL_ON] = {"fail-on", 0, "STATES", "exit with 1 on these, such as miss,bypass"},
     [OPT_ALL] = {"all", 'a', NULL, "do not summarise or shorten anything"},
     [OPT_JSON] = {"json", 0, NULL, "print JSON"},
     [OPT_JOBS] = {"jobs", 'j', "N", "use N threads (default: one for each core)"},
@@ -20,6 +23,6 @@ const cli_option cli_options[OPT_COUNT] = {
 };
 
 const cli_command *const cli_commands[] = {
-    &cli_show, &cli_repro, &cli_bundle,  &cli_verify,  &cli_check,
-    &cli_ls,   &cli_cat,   &cli_extract, &cli_inspect, NULL,
+    &cli_show,  &cli_repro, &cli_why, &cli_keys,    &cli_bundle,  &cli_verify,
+    &cli_check, &cli_ls,    &cli_cat, &cli_extract, &cli_inspect, NULL,
 };

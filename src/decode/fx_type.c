@@ -64,6 +64,16 @@ bool td_fx_is_symbol(td_str name)
     return has_prefix && td_str_all(name, td_is_digit);
 }
 
+bool td_fx_is_custom_op(td_str name)
+{
+    static const char built_in[] =
+        "aten|prims|higher_order|inductor|_c10d_functional|c10d_functional|"
+        "_c10d_functional_autograd|c10d|quantized|_quantized|mkldnn|onednn|mkl|rngprims|debugprims|"
+        "profiler|symm_mem";
+    return td_str_eat(&name, "torch.ops.") && td_str_has(name, ".") &&
+           !td_str_is_any(td_str_before(name, "."), built_in);
+}
+
 bool td_fx_is_integral(const td_fx_type *type)
 {
     return type->kind == TD_FX_TENSOR && td_str_starts_any(type->dtype, "int|uint");

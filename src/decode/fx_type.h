@@ -24,6 +24,9 @@ td_fx_type td_fx_type_parse(td_arena *arena, td_str text);
  * data. */
 bool td_fx_is_symbol(td_str name);
 
+/* Whether `name` is an op, such as "torch.ops.acme.quantize.default", that PyTorch lacks. */
+bool td_fx_is_custom_op(td_str name);
+
 bool td_fx_is_integral(const td_fx_type *type);
 
 #endif

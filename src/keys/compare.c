@@ -1,0 +1,65 @@
+#include "keys/compare.h"
+
+#include "decode/python.h"
+
+bool td_comparer_init(td_comparer *comparer, td_arena *arena, const td_dig *dig)
+{
+    size_t names = dig->component_pool.names.entries.count;
+    *comparer = (td_comparer){td_arena_alloc(arena, names, sizeof *comparer->by_name)};
+    return comparer->by_name != NULL;
+}
+
+void td_comparer_hold(td_comparer *comparer, td_components after)
+{
+    TD_EACH (component, comparer->held)
+        comparer->by_name[(*component)->name_id] = NULL;
+    comparer->held = after;
+    TD_EACH (component, after)
+        comparer->by_name[(*component)->name_id] = *component;
+}
+
+size_t td_count_differences(const td_comparer *comparer, td_components before)
+{
+    size_t paired = 0, equal = 0;
+    TD_EACH (component, before) {
+        const td_component *after = comparer->by_name[(*component)->name_id];
+        paired += after != NULL;
+        equal += after && after->id == (*component)->id;
+    }
+    return before.count - equal + comparer->held.count - TD_MIN(paired, comparer->held.count);
+}
+
+td_differences td_list_differences(td_comparer *comparer, td_arena *arena, td_components before)
+{
+    td_differences found = {0};
+    td_components after = comparer->held;
+    TD_EACH (component, before) {
+        const td_component *other = comparer->by_name[(*component)->name_id];
+        if (!other || other->id != (*component)->id)
+            TD_PUSH(arena, found, (td_difference){*component, other});
+    }
+    td_comparer_hold(comparer, before);
+    TD_EACH (component, after)
+        if (!comparer->by_name[(*component)->name_id])
+            TD_PUSH(arena, found, (td_difference){NULL, *component});
+    td_comparer_hold(comparer, after);
+    return found;
+}
+
+const td_component *td_find_component(td_components components, const char *name)
+{
+    TD_EACH (component, components)
+        if (td_same((*component)->name, name))
+            return *component;
+    return NULL;
+}
+
+td_str td_graph_code(const td_component *graph, bool *is_escaped)
+{
+    td_str value = td_str_of(graph ? graph->value : NULL), rest;
+    *is_escaped = td_str_starts(value, "({") && td_str_rcut(value, "'_code': ", NULL, &rest);
+    if (!*is_escaped)
+        return value;
+    td_py_token literal = td_py_next_token(&rest);
+    return td_py_unquoted(&(td_py){.kind = literal.kind, .text = literal.text});
+}

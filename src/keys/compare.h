@@ -1,0 +1,41 @@
+/* Pairs the components of two keys by name, and compares them by hash. */
+#ifndef TD_KEYS_COMPARE_H
+#define TD_KEYS_COMPARE_H
+
+#include "model/model.h"
+
+/* One side is NULL for a component that only the other key has. */
+typedef struct {
+    const td_component *before, *after;
+} td_difference;
+
+typedef TD_VEC(td_difference) td_differences;
+
+/* A key's components, spread out by the numbers of their names. */
+typedef struct {
+    const td_component **by_name;
+    td_components held;
+} td_comparer;
+
+/* False without memory. */
+bool td_comparer_init(td_comparer *comparer, td_arena *arena, const td_dig *dig);
+
+/* Sets the later key of the comparisons that follow. */
+void td_comparer_hold(td_comparer *comparer, td_components after);
+
+size_t td_count_differences(const td_comparer *comparer, td_components before);
+td_differences td_list_differences(td_comparer *comparer, td_arena *arena, td_components before);
+
+static inline const char *td_difference_name(const td_difference *difference)
+{
+    return (difference->after ? difference->after : difference->before)->name;
+}
+
+/* The code in the value of the component "gm". A graph with Triton kernels is printed as its
+ * pickled attributes, and then this is a string literal's contents, with its escapes. */
+td_str td_graph_code(const td_component *graph, bool *is_escaped);
+
+/* The component of that name, or NULL. */
+const td_component *td_find_component(td_components components, const char *name);
+
+#endif

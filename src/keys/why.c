@@ -1,0 +1,103 @@
+/* `why`. */
+#include "base/text.h"
+#include "keys/cause.h"
+#include "keys/findings.h"
+#include "model/to_json.h"
+
+enum { CAUSE_ROWS = 8 };
+
+static void put_explanation(td_out *out, td_inquiry *inquiry, const td_explanation *explanation)
+{
+    TD_AUTO(td_arena) scratch = {0};
+    const td_lookup *lookup = explanation->lookup;
+    td_differences differences = td_differences_of(inquiry, &scratch, explanation);
+    const char *reason = explanation->reason;
+    if (explanation->verdict == TD_CHANGED)
+        reason = td_cause_of(&scratch, &differences, inquiry->comparer.held.count, false);
+    td_put_object(out, NULL);
+    td_put_string(out, "cache", td_cache_names[lookup->cache]);
+    td_put_string(out, "key", lookup->key);
+    td_put_owner(out, lookup->compile, lookup->rank);
+    td_put_string(out, "verdict", td_verdict_names[explanation->verdict]);
+    td_put_string(out, "reason", reason);
+    td_put_string(out, "remedy",
+                  explanation->verdict == TD_BYPASSED ? td_remedy_for_bypass(reason) : NULL);
+    td_put_string(out, "against", explanation->against ? explanation->against->key : NULL);
+    td_put_array(out, "differences");
+    TD_EACH (difference, differences) {
+        td_put_object(out, NULL);
+        td_put_string(out, "name", td_difference_name(difference));
+        td_put_string(out, "before", difference->before ? difference->before->value : NULL);
+        td_put_string(out, "after", difference->after ? difference->after->value : NULL);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
+    td_put_object_end(out);
+}
+
+static void put_json(td_out *out, td_inquiry *inquiry, const td_dig *dig)
+{
+    td_put_document(out);
+    td_put_uint(out, "lookups", inquiry->lookups);
+    td_put_array(out, "explanations");
+    TD_EACH (explanation, inquiry->explanations)
+        put_explanation(out, inquiry, *explanation);
+    td_put_array_end(out);
+    td_put_warnings(out, dig);
+    td_put_object_end(out);
+}
+
+static void print_cause(td_out *out, td_cause *cause)
+{
+    const td_lookup *lookup = cause->first->lookup;
+    bool is_bypass = cause->first->verdict == TD_BYPASSED;
+    const char *label = lookup->compile && lookup->compile->id ? lookup->compile->id
+                        : lookup->key ? td_format(&out->scratch, "%.8s", lookup->key)
+                                      : "-";
+    td_print_styled(out, TD_BOLD, "%s", label);
+    td_print_styled(out, TD_YELLOW, "  %s  ", is_bypass ? "bypass" : "miss");
+    td_str rest = td_str_of(cause->cause), line;
+    for (const char *indent = ""; td_str_next_line(&rest, &line); indent = "    ") {
+        td_style style = td_str_starts(line, "  - ")   ? TD_RED
+                         : td_str_starts(line, "  + ") ? TD_GREEN
+                                                       : TD_PLAIN;
+        td_print_styled(out, style, "%s%.*s", indent, TD_FMT(line));
+        td_print(out, "\n");
+    }
+    const char *remedy = is_bypass ? td_remedy_for_bypass(cause->first->reason) : NULL;
+    if (remedy)
+        td_print(out, "    remedy: %s\n", remedy);
+    td_print_styled(out, TD_DIM, "    %s", td_describe_extent(&out->scratch, cause));
+    td_print(out, "\n");
+}
+
+static void print_text(td_out *out, td_inquiry *inquiry, const td_dig *dig)
+{
+    td_causes causes = td_group_explanations(inquiry, out->printer.all);
+    size_t rows = td_out_rows(out, causes.count, CAUSE_ROWS);
+    for (size_t i = 0; i < rows; i++)
+        print_cause(out, causes.items[i]);
+    td_out_more(out, causes.count, rows);
+    if (inquiry->lookups == 0)
+        td_print(out,
+                 "The last input tells of no cache lookup of its own. To record keys with their "
+                 "components,\n%s.\n",
+                 td_advice_on_components(dig, TD_CACHE_FX));
+    else if (causes.count == 0)
+        td_print(out, "Nothing missed in %zu lookup%s.\n", inquiry->lookups,
+                 td_plural(inquiry->lookups));
+}
+
+static td_error *why(const td_dig *dig, const td_filter *filter, const td_printer *printer)
+{
+    TD_AUTO(td_inquiry) inquiry = {0};
+    TD_TRY(td_explain(&inquiry, dig, filter));
+    TD_AUTO(td_out) out = td_out_to(printer);
+    (printer->json ? put_json : print_text)(&out, &inquiry, dig);
+    return td_out_finish(&out);
+}
+
+td_error *td_why(td_dig *dig, const td_filter *filter, const td_printer *printer)
+{
+    return td_conclude(why(dig, filter, printer));
+}

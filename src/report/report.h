@@ -1,0 +1,23 @@
+/* One HTML page that works offline. */
+#ifndef TD_REPORT_REPORT_H
+#define TD_REPORT_REPORT_H
+
+#include "model/model.h"
+
+typedef struct {
+    const td_dig *dig;
+    const td_filter *filter; /* Of the cache misses. The dig's other lists are narrowed already. */
+    td_artifacts artifacts;  /* Those that the page may show. */
+    size_t budget;           /* How many bytes of their text it may hold. */
+    /* Optional. Rewrites an artifact's text in place before it is escaped. */
+    void (*mask)(const void *context, char *text, size_t size);
+    const void *context;
+} td_report_request;
+
+/* The same bytes for the same findings: it holds no time and no path of this machine. */
+td_error *td_write_report(const td_report_request *request, td_sink sink);
+
+/* The page without data, so that masking can tell its words from a user's name. */
+td_str td_report_template(void);
+
+#endif
