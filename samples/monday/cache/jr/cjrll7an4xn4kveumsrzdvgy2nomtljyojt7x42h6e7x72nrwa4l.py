@@ -31,7 +31,6 @@ empty_strided_p2p = torch._C._distributed_c10d._SymmetricMemory.empty_strided_p2
 async_compile.wait(globals())
 del async_compile
 
-
 def call(args):
     arg0_1, arg1_1 = args
     args.clear()
@@ -42,20 +41,18 @@ def call(args):
     extern_kernels.mm(arg0_1, arg1_1, out=buf0)
     del arg0_1
     del arg1_1
-    return (buf0,)
+    return (buf0, )
 
 
 def benchmark_compiled_module(times=10, repeat=10):
     from torch._dynamo.testing import rand_strided
     from torch._inductor.utils import print_performance
-
-    arg0_1 = rand_strided((2, 5), (5, 1), device="cpu", dtype=torch.float32)
-    arg1_1 = rand_strided((5, 6), (6, 1), device="cpu", dtype=torch.float32)
+    arg0_1 = rand_strided((2, 5), (5, 1), device='cpu', dtype=torch.float32)
+    arg1_1 = rand_strided((5, 6), (6, 1), device='cpu', dtype=torch.float32)
     fn = lambda: call([arg0_1, arg1_1])
     return print_performance(fn, times=times, repeat=repeat)
 
 
 if __name__ == "__main__":
     from torch._inductor.wrapper_benchmark import compiled_module_main
-
-    compiled_module_main("None", benchmark_compiled_module)
+    compiled_module_main('None', benchmark_compiled_module)
