@@ -18,22 +18,12 @@ static td_trace_process *find_process(td_trace *trace, const td_record *record)
     return found;
 }
 
-static const char *format_id(td_arena *arena, const td_record *record)
-{
-    if (record->frame_id < 0)
-        return record->autograd_id < 0 ? NULL : td_format(arena, "!%d", record->autograd_id);
-    const char *outer =
-        record->autograd_id < 0 ? "" : td_format(arena, "!%d/", record->autograd_id);
-    return td_format(arena, "%s%d/%d", outer, record->frame_id,
-                     TD_MAX(record->frame_compile_id, 0));
-}
-
 /* The same process starting the same id at the same time, in another file, is a copy of the log. */
 static td_compile *find_or_add_compile(const td_trace_step *step)
 {
     td_dig *dig = step->trace->dig;
     const td_record *record = step->record;
-    const char *id = format_id(&dig->arena, record);
+    const char *id = td_record_compile_id(&dig->arena, record);
     td_compile *compile = td_dig_find_compile(dig, record->pid, id, record->time);
     if (compile && compile->source != step->trace->source && compile->rank == record->rank &&
         compile->first_time == record->time)

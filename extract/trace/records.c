@@ -201,3 +201,13 @@ td_error *td_chunk_read(td_chunk *chunk, td_span log, uint64_t start, bool check
         TD_TRY(read_record(&r));
     return NULL;
 }
+
+const char *td_record_compile_id(td_arena *arena, const td_record *record)
+{
+    if (record->frame_id < 0)
+        return record->autograd_id < 0 ? NULL : td_format(arena, "!%d", record->autograd_id);
+    const char *outer =
+        record->autograd_id < 0 ? "" : td_format(arena, "!%d/", record->autograd_id);
+    return td_format(arena, "%s%d/%d", outer, record->frame_id,
+                     TD_MAX(record->frame_compile_id, 0));
+}

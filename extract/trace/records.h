@@ -35,6 +35,9 @@ typedef struct {
     td_integrity integrity;
 } td_record;
 
+/* Such as "2/0"; NULL outside a compile. */
+const char *td_record_compile_id(td_arena *arena, const td_record *record);
+
 /* The records whose headers start in one chunk. Zero is an empty one. */
 typedef struct {
     td_window window;

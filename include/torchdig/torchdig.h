@@ -173,12 +173,17 @@ TD_API TD_NODISCARD td_error *td_repro(td_dig *dig, const td_repro_options *opti
                                        const td_target *target, const td_printer *printer);
 
 typedef struct {
-    td_filter filter;
+    td_filter filter;  /**< Narrows the logs too. */
+    const char *mask;  /**< Comma-separated words to mask besides secrets and user names. */
+    uint64_t max_size; /**< Of the compressed file; 0 is 25 MB. */
+    bool no_redact;
+    bool with_data; /**< Keep weights and other tensor data. */
+    bool dry_run;   /**< Report the same, and write nothing. */
     uint64_t reserved[8];
 } td_bundle_options;
 
 /**
- * Write a .tar.gz that is the same bytes on every run. Needs artifacts and checksums.
+ * Write a masked .tar.gz that is the same bytes on every run. Needs a dig that skips nothing.
  *
  * @param target With a NULL path, the file is named from its content, in the current folder.
  */

@@ -1,31 +1,27 @@
 #include "bundle/contents.h"
 
 #include "decode/manifest.h"
-#include "model/filter.h"
 #include "model/to_json.h"
 
-td_error *td_contents_add_artifacts(td_contents *contents)
+void td_contents_add_text(td_contents *contents, const char *path, td_str text, td_form form)
 {
-    TD_TRY(td_filter_check(contents->filter));
-    TD_EACH (artifact, contents->dig->artifacts)
-        if (td_filter_passes_artifact(contents->filter, *artifact))
-            TD_PUSH(&contents->arena, contents->items,
-                    (td_item){.path = (*artifact)->path, .artifact = *artifact});
-    if (contents->items.count == 0 && td_filter_is_set(contents->filter))
-        return td_error_new(TD_ERR_USAGE, "no artifact fits the filter; `torchdig ls` lists them");
-    return td_checkpoint();
-}
-
-void td_contents_add_text(td_contents *contents, const char *path, td_str text)
-{
-    td_item item = {path, NULL, td_str_copy(&contents->arena, text), text.size, td_sha256_of(text)};
+    td_item item = {path, .text = td_str_copy(&contents->arena, text), .form = form,
+                    .size = text.size, .digest = td_sha256_of(text)};
     TD_PUSH(&contents->arena, contents->items, item);
 }
 
-td_error *td_item_stream(td_window *window, const td_item *item, td_sink sink)
+void td_put_omissions(td_out *out, const td_contents *contents)
 {
-    return item->artifact ? td_artifact_stream(window, item->artifact, sink)
-                          : sink.write(sink.context, item->text);
+    td_put_array(out, "omitted");
+    TD_EACH (item, contents->items) {
+        if (!item->omission)
+            continue;
+        td_put_object(out, NULL);
+        td_put_string(out, "path", item->path);
+        td_put_string(out, "reason", item->omission);
+        td_put_object_end(out);
+    }
+    td_put_array_end(out);
 }
 
 static void put_findings(td_out *out, const td_contents *contents)
@@ -34,8 +30,6 @@ static void put_findings(td_out *out, const td_contents *contents)
     td_put_counters(out, contents->dig);
     td_put_array(out, "failures");
     TD_EACH (failure, contents->dig->failures) {
-        if (!td_filter_passes(contents->filter, failure->info.compile, failure->info.rank))
-            continue;
         td_put_object(out, NULL);
         td_put_failure_members(out, failure);
         td_put_string(out, "folder", failure->compile ? failure->compile->folder : NULL);
@@ -45,8 +39,6 @@ static void put_findings(td_out *out, const td_contents *contents)
     td_put_array_end(out);
     td_put_array(out, "compiles");
     TD_EACH (compile, contents->dig->compiles) {
-        if (!td_filter_passes(contents->filter, (*compile)->id, (*compile)->rank))
-            continue;
         td_put_object(out, NULL);
         td_put_compile_members(out, *compile);
         td_put_string(out, "input", (*compile)->source->name);
@@ -55,14 +47,11 @@ static void put_findings(td_out *out, const td_contents *contents)
     td_put_array_end(out);
 }
 
-static void put_reasons(td_out *out, const char *key, const td_reasons *reasons,
-                        const td_filter *filter)
+static void put_reasons(td_out *out, const char *key, const td_reasons *reasons)
 {
     td_put_array(out, key);
     TD_EACH (reason, *reasons) {
         const td_compile *compile = reason->compile;
-        if (!td_filter_passes(filter, compile ? compile->id : NULL, compile ? compile->rank : -1))
-            continue;
         td_put_object(out, NULL);
         td_put_reason_members(out, reason);
         td_put_string(out, "folder", compile ? compile->folder : NULL);
@@ -75,7 +64,7 @@ static void put_items(td_out *out, const char *key, const td_contents *contents,
 {
     td_put_array(out, key);
     TD_EACH (item, contents->items) {
-        if ((item->artifact != NULL) != artifacts)
+        if ((item->artifact != NULL) != artifacts || item->omission)
             continue;
         td_put_object(out, NULL);
         td_put_string(out, "path", item->path);
@@ -83,7 +72,7 @@ static void put_items(td_out *out, const char *key, const td_contents *contents,
         td_put_string(out, "sha256", item->digest.hex);
         if (item->artifact) {
             td_put_artifact_members(out, item->artifact);
-            td_put_bool(out, "redacted", false);
+            td_put_bool(out, "redacted", item->is_masked);
         }
         td_put_object_end(out);
     }
@@ -98,12 +87,11 @@ td_error *td_write_manifest(const td_contents *contents, td_sink sink)
     td_put_int(&out, "version", TD_MANIFEST_VERSION);
     td_put_string(&out, "torchdig", td_version());
     put_findings(&out, contents);
-    put_reasons(&out, "recompiles", &contents->dig->recompiles, contents->filter);
-    put_reasons(&out, "graph_breaks", &contents->dig->graph_breaks, contents->filter);
+    put_reasons(&out, "recompiles", &contents->dig->recompiles);
+    put_reasons(&out, "graph_breaks", &contents->dig->graph_breaks);
     put_items(&out, "generated", contents, false);
     put_items(&out, "artifacts", contents, true);
-    td_put_array(&out, "omitted");
-    td_put_array_end(&out);
+    td_put_omissions(&out, contents);
     td_put_object_end(&out);
     return td_out_finish(&out);
 }
@@ -112,6 +100,7 @@ td_error *td_write_sums(const td_contents *contents, td_sink sink)
 {
     TD_AUTO(td_out) out = {.sink = sink};
     TD_EACH (item, contents->items)
-        td_print(&out, "%s  %s\n", item->digest.hex, item->path);
+        if (!item->omission)
+            td_print(&out, "%s  %s\n", item->digest.hex, item->path);
     return td_out_finish(&out);
 }

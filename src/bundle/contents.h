@@ -3,19 +3,37 @@
 #define TD_BUNDLE_CONTENTS_H
 
 #include "base/hash.h"
+#include "base/out.h"
+#include "bundle/mask.h"
 #include "model/model.h"
+
+/* What has to be respected when an item's bytes are changed. */
+typedef enum {
+    TD_FORM_PLAIN,
+    TD_FORM_TRACE,
+    TD_FORM_CONSOLE,
+    TD_FORM_PICKLE,
+    TD_FORM_FINAL, /* It describes the others as they go out, so it must not change. */
+} td_form;
 
 typedef struct {
     const char *path;
     const td_artifact *artifact; /* NULL for a file that torchdig wrote, whose bytes are `text`. */
+    td_content content;
     td_str text;
+    td_form form;
+    const char *omission; /* Why it is left out; NULL if it goes in. */
+
+    /* Known once it has been streamed. */
     uint64_t size;
     td_sha256_digest digest;
+    bool is_masked;
 } td_item;
 
 typedef struct {
-    td_dig *dig;
+    const td_dig *dig;
     const td_filter *filter;
+    const td_masker *masker; /* NULL for none. */
     td_arena arena;
     TD_VEC(td_item) items;
 } td_contents;
@@ -25,12 +43,18 @@ static inline void td_contents_cleanup(td_contents *contents)
     td_arena_cleanup(&contents->arena);
 }
 
-/* Adds the artifacts that pass the filter. Their sizes and digests are still to be found. */
-td_error *td_contents_add_artifacts(td_contents *contents);
-void td_contents_add_text(td_contents *contents, const char *path, td_str text);
+static inline td_item td_item_of(const td_artifact *artifact)
+{
+    return (td_item){artifact->path, artifact, artifact->content};
+}
 
-td_error *td_item_stream(td_window *window, const td_item *item, td_sink sink);
+/* Copies `text`, and finds its size and digest as it stands. */
+void td_contents_add_text(td_contents *contents, const char *path, td_str text, td_form form);
 
+td_error *td_item_stream(const td_contents *contents, td_window *window, const td_item *item,
+                         td_sink sink, bool *masked);
+
+void td_put_omissions(td_out *out, const td_contents *contents);
 td_error *td_write_manifest(const td_contents *contents, td_sink sink);
 
 /* In the form that `sha256sum -c` reads. */

@@ -7,6 +7,7 @@
 #include "base/staged.h"
 #include "base/text.h"
 #include "bundle/contents.h"
+#include "model/filter.h"
 
 typedef struct {
     td_contents *contents;
@@ -78,7 +79,7 @@ static td_error *write_item(void *context, void *worker, size_t task)
     writer *w = worker;
     td_item *item = &job->contents->items.items[task];
     TD_TRY(begin_file(w, job->folder, item->path));
-    return end_file(w, td_item_stream(&w->window, item, (td_sink){gather, w}), item);
+    return end_file(w, td_artifact_stream(&w->window, item->artifact, (td_sink){gather, w}), item);
 }
 
 static td_error *write_description(const extraction *job, const char *path,
@@ -117,8 +118,15 @@ static td_error *report(const td_contents *contents, const char *path, const td_
 static td_error *extract(td_dig *dig, const td_filter *filter, const td_target *target,
                          const td_printer *printer)
 {
-    TD_AUTO(td_contents) contents = {.dig = dig, .filter = filter};
-    TD_TRY(td_contents_add_artifacts(&contents));
+    TD_TRY(td_filter_check(filter));
+    TD_AUTO(td_contents) contents = {0};
+    td_dig narrowed = td_narrow_dig(&contents.arena, dig, filter);
+    contents.dig = &narrowed;
+    TD_EACH (artifact, dig->artifacts)
+        if (td_filter_passes_artifact(filter, *artifact))
+            TD_PUSH(&contents.arena, contents.items, td_item_of(*artifact));
+    if (contents.items.count == 0 && td_filter_is_set(filter))
+        return td_error_new(TD_ERR_USAGE, "no artifact fits the filter; `torchdig ls` lists them");
     TD_TRY(td_dig_protect_inputs(dig, target->path));
     TD_AUTO(td_staged) folder = {0};
     TD_TRY(td_staged_folder(&folder, target));

@@ -73,8 +73,10 @@ void td_write_readme(td_out *out, const td_dig *dig, const char *script, const c
     const char *versions = td_describe_versions(&out->scratch, dig);
     print_block(out, *versions ? versions : "The logs do not say.");
     td_print(out,
-             "The bundle was made by torchdig %s. `inputs/` holds the logs, the other folders "
-             "what\nwas taken out of them, and `manifest.json` lists it all. Check it with "
-             "`sha256sum -c SHA256SUMS`.\n",
+             "In the bundle, made by torchdig %s: `report.html` shows it all in a browser, "
+             "`inputs/` holds\n"
+             "the logs, and the other folders what was taken out of them. `manifest.json` lists "
+             "what was masked\n"
+             "or left out. Check the files with `sha256sum -c SHA256SUMS`.\n",
              td_version());
 }

@@ -52,7 +52,8 @@ static td_error *write_data(void *context, td_str bytes)
     return check(t, bytes.size && archive_write_data(t->archive, bytes.data, bytes.size) < 0);
 }
 
-static td_error *write_item(tar *t, const char *top_folder, const td_item *item)
+static td_error *write_item(tar *t, const td_contents *contents, const char *top_folder,
+                            const td_item *item)
 {
     TD_AUTO(td_buf) path = {0};
     td_buf_printf(&path, "%s/%s", top_folder, item->path);
@@ -63,8 +64,9 @@ static td_error *write_item(tar *t, const char *top_folder, const td_item *item)
     archive_entry_set_size(t->entry, (la_int64_t)item->size);
     TD_TRY(check(t, archive_write_header(t->archive, t->entry) != ARCHIVE_OK));
 
+    bool masked;
     td_sha256_begin(&t->hash);
-    TD_TRY(td_item_stream(&t->window, item, (td_sink){write_data, t}));
+    TD_TRY(td_item_stream(contents, &t->window, item, (td_sink){write_data, t}, &masked));
     td_sha256_digest digest = td_sha256_end(&t->hash);
     if (!td_same(digest.hex, item->digest.hex))
         return td_error_new(TD_ERR_IO, "%s changed while it was being packed", item->path);
@@ -81,7 +83,8 @@ td_error *td_write_tar(const td_contents *contents, const char *top_folder, td_s
     TD_AUTO(td_arena) arena = {0};
     TD_VEC(const td_item *) sorted = {0};
     TD_EACH (item, contents->items)
-        TD_PUSH(&arena, sorted, item);
+        if (!item->omission)
+            TD_PUSH(&arena, sorted, item);
     TD_SORT(sorted, by_path);
 
     TD_AUTO(tar) t = {.archive = archive_write_new(), .entry = archive_entry_new(), .sink = sink};
@@ -93,6 +96,6 @@ td_error *td_write_tar(const td_contents *contents, const char *top_folder, td_s
                          archive_write_set_bytes_in_last_block(t.archive, 1) ||
                          archive_write_open(t.archive, &t, NULL, pass_on, NULL)));
     TD_EACH (item, sorted)
-        TD_TRY(write_item(&t, top_folder, *item));
+        TD_TRY(write_item(&t, contents, top_folder, *item));
     return check(&t, archive_write_close(t.archive) != ARCHIVE_OK);
 }

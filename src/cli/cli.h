@@ -20,6 +20,11 @@ typedef enum {
     OPT_PYTHON,
     OPT_GET,
     OPT_SOURCE,
+    OPT_MASK,
+    OPT_NO_REDACT,
+    OPT_WITH_DATA,
+    OPT_MAX_SIZE,
+    OPT_DRY_RUN,
     OPT_KEY,
     OPT_COMPONENT,
     OPT_FAIL_ON,
@@ -34,6 +39,7 @@ typedef enum {
 #define OPTS_EVERYWHERE (OPT(JSON) | OPT(JOBS) | OPT(HELP))
 #define OPTS_FILTER (OPT(KIND) | OPT(COMPILE) | OPT(RANK))
 #define OPTS_OUTPUT (OPT(OUTPUT) | OPT(FORCE))
+#define OPTS_BUNDLE (OPTS_OUTPUT | OPT(MASK) | OPT(NO_REDACT) | OPT(WITH_DATA) | OPT(MAX_SIZE))
 
 typedef struct {
     const char *name;
@@ -87,6 +93,7 @@ td_error *cli_print_warnings(cli_call *call);
 
 td_filter cli_filter(const cli_call *call);
 td_target cli_target(const cli_call *call);
+td_error *cli_bundle_options(const cli_call *call, td_bundle_options *out);
 
 /* A printer for standard output or error, with colour if that suits it. */
 td_printer cli_printer(FILE *file);

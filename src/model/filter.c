@@ -64,3 +64,30 @@ bool td_filter_passes_artifact(const td_filter *filter, const td_artifact *artif
            td_filter_passes(filter, artifact->compile ? artifact->compile->id : NULL,
                             artifact->rank);
 }
+
+static td_reasons narrow_reasons(td_arena *arena, const td_reasons *reasons,
+                                 const td_filter *filter)
+{
+    td_reasons kept = {0};
+    TD_EACH (reason, *reasons)
+        if (td_filter_passes(filter, reason->compile ? reason->compile->id : NULL,
+                             reason->compile ? reason->compile->rank : -1))
+            TD_PUSH(arena, kept, *reason);
+    return kept;
+}
+
+td_dig td_narrow_dig(td_arena *arena, const td_dig *dig, const td_filter *filter)
+{
+    td_dig view = *dig;
+    memset(&view.compiles, 0, sizeof view.compiles);
+    memset(&view.failures, 0, sizeof view.failures);
+    TD_EACH (compile, dig->compiles)
+        if (td_filter_passes(filter, (*compile)->id, (*compile)->rank))
+            TD_PUSH(arena, view.compiles, *compile);
+    TD_EACH (failure, dig->failures)
+        if (td_filter_passes(filter, failure->info.compile, failure->info.rank))
+            TD_PUSH(arena, view.failures, *failure);
+    view.recompiles = narrow_reasons(arena, &dig->recompiles, filter);
+    view.graph_breaks = narrow_reasons(arena, &dig->graph_breaks, filter);
+    return view;
+}

@@ -12,8 +12,7 @@ void td_print_heading(td_out *out, const char *heading)
     td_print_styled(out, TD_BOLD, "%-*s", MARGIN, heading);
 }
 
-/* Breaks lines between words, and indents them to the margin. */
-static void print_wrapped(td_out *out, const char *heading, td_str text)
+void td_print_wrapped(td_out *out, const char *heading, td_str text)
 {
     td_print_heading(out, heading);
     size_t column = MARGIN;
@@ -38,13 +37,13 @@ void td_print_inputs(td_out *out, const td_dig *dig)
                       format->key.data);
     if (dig->skipped_files)
         td_buf_printf(&text, "; %zu skipped", dig->skipped_files);
-    print_wrapped(out, "Files", td_buf_str(&text));
+    td_print_wrapped(out, "Files", td_buf_str(&text));
 
     size_t rows = td_out_rows(out, dig->remarks.count, REMARK_ROWS);
     for (size_t i = 0; i < rows; i++) {
         const td_remark *remark = &dig->remarks.items[i];
         const char *name = td_path_name(td_str_of(remark->source->path)).data;
-        print_wrapped(
+        td_print_wrapped(
             out, "Note",
             td_str_of(td_out_clip(out,
                                   dig->inputs.count > 1
@@ -54,7 +53,7 @@ void td_print_inputs(td_out *out, const td_dig *dig)
     }
     td_out_more(out, dig->remarks.count, rows);
     if (dig->versions.entries.count)
-        print_wrapped(out, "Versions", td_str_of(td_describe_versions(&out->scratch, dig)));
+        td_print_wrapped(out, "Versions", td_str_of(td_describe_versions(&out->scratch, dig)));
 }
 
 void td_print_phases(td_out *out, const td_dig *dig)
@@ -91,7 +90,7 @@ void td_print_lookups(td_out *out, const td_dig *dig)
         }
     }
     if (text.size)
-        print_wrapped(out, "Caches", td_buf_str(&text));
+        td_print_wrapped(out, "Caches", td_buf_str(&text));
 }
 
 static int64_t counter(const td_dig *dig, const char *group, const char *name)

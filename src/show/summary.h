@@ -7,6 +7,9 @@
 
 void td_print_heading(td_out *out, const char *heading);
 
+/* Breaks lines between words, and indents them past the heading. */
+void td_print_wrapped(td_out *out, const char *heading, td_str text);
+
 void td_print_inputs(td_out *out, const td_dig *dig);
 void td_print_phases(td_out *out, const td_dig *dig);
 void td_print_lookups(td_out *out, const td_dig *dig);

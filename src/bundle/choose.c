@@ -1,0 +1,122 @@
+#include "bundle/choose.h"
+
+#include "extract/trace/state.h"
+#include "input/unicode.h"
+#include "model/filter.h"
+
+static const char outside_filter[] = "it is outside --compile and --rank";
+static const char holds_data[] = "it may hold weights or other tensor data (--with-data keeps it)";
+static const char cannot_mask[] =
+    "it is compressed or checksummed, so it cannot be masked (--no-redact keeps it)";
+
+static td_form form_of(const td_artifact *artifact)
+{
+    if (artifact->kind == TD_KIND_PICKLE && !td_same(artifact->name, "torch_save"))
+        return TD_FORM_PICKLE;
+    return !artifact->is_input                  ? TD_FORM_PLAIN
+           : td_same(artifact->name, "trace")   ? TD_FORM_TRACE
+           : td_same(artifact->name, "console") ? TD_FORM_CONSOLE
+                                                : TD_FORM_PLAIN;
+}
+
+/* Masking and narrowing work on UTF-8, and on a trace without a launcher's prefixes. */
+static td_error *find_text(td_dig *dig, td_window *window, td_item *item)
+{
+    const td_artifact *artifact = item->artifact;
+    if (!artifact->is_input || artifact->kind == TD_KIND_BINARY || artifact->kind == TD_KIND_PICKLE)
+        return NULL;
+    td_span text;
+    TD_TRY(item->form == TD_FORM_TRACE
+               ? td_trace_text(dig, window, artifact->source, &text)
+               : td_unicode_text(window, item->content.span, &dig->spool, &text));
+    td_span own = item->content.span;
+    if (text.file != own.file || text.offset + text.size != own.offset + own.size)
+        item->content.span = text;
+    return NULL;
+}
+
+td_error *td_choose_items(td_contents *contents, td_dig *dig, const td_bundle_options *options)
+{
+    const td_filter *filter = contents->filter;
+    bool is_narrowed = td_filter_is_set(filter);
+    td_table wanted_logs = {0};
+    TD_EACH (compile, contents->dig->compiles)
+        td_table_first(&contents->arena, &wanted_logs, td_str_of((*compile)->source->path));
+    if (is_narrowed && wanted_logs.entries.count == 0)
+        return td_error_new(TD_ERR_USAGE,
+                            "no compile fits the filter; `torchdig show --all` lists them");
+
+    TD_AUTO(td_window) window = {0};
+    TD_EACH (each, dig->artifacts) {
+        const td_artifact *artifact = *each;
+        td_item item = td_item_of(artifact);
+        item.form = form_of(artifact);
+        bool is_wanted = item.form == TD_FORM_CONSOLE ||
+                         td_filter_passes_artifact(filter, artifact) ||
+                         (item.form == TD_FORM_TRACE &&
+                          td_table_find(&wanted_logs, td_str_of(artifact->source->path)));
+        if (!is_wanted)
+            item.omission = outside_filter;
+        else if (artifact->holds_data && !options->with_data)
+            item.omission = holds_data;
+        if (!options->no_redact || is_narrowed)
+            TD_TRY(find_text(dig, &window, &item));
+        TD_PUSH(&contents->arena, contents->items, item);
+    }
+    return td_checkpoint();
+}
+
+static td_error *discard(void *context, td_str bytes)
+{
+    (void)context, (void)bytes;
+    return NULL;
+}
+
+/* Stored zips and blobs show their bytes, and are sound as long as there is nothing to mask. */
+static td_error *can_be_masked(const td_contents *contents, const td_item *item, bool *can)
+{
+    td_str format = td_str_of(item->artifact->is_input ? item->artifact->name : NULL);
+    bool would_change = false;
+    TD_AUTO(td_window) window = {0};
+    if (td_str_is_any(format, "cache_blob|torch_save"))
+        TD_TRY(td_item_stream(contents, &window, item, (td_sink){discard, NULL}, &would_change));
+    *can = !would_change && !td_str_is_any(format, "fatbin|neff") &&
+           !td_str_ends(td_str_of(item->path), ".neff");
+    return NULL;
+}
+
+/* Under inputs/, the entries of a blob that stays out are read back in its place. */
+static void stand_in_for_blob(td_contents *contents, const td_table *omitted_blobs, td_item *item)
+{
+    const td_artifact *entry = item->artifact;
+    const char *blob = td_table_get(omitted_blobs, td_str_of(entry->source->path));
+    td_str key = td_path_name(td_str_of(entry->member));
+    if (blob && td_same(entry->name, "cache_entry") && entry->kind == TD_KIND_PICKLE)
+        item->path = td_format(&contents->arena, "%s.entries/%td/%.*s/entry", blob,
+                               item - contents->items.items,
+                               TD_FMT(td_str_all(key, td_is_word) ? key : TD_LITERAL("_")));
+}
+
+td_error *td_choose_maskable(td_contents *contents)
+{
+    td_table omitted_blobs = {0};
+    TD_EACH (item, contents->items) {
+        bool can = true;
+        if (contents->masker && item->artifact && !item->omission)
+            TD_TRY(can_be_masked(contents, item, &can));
+        if (!can)
+            item->omission = cannot_mask;
+        if (item->omission && item->artifact && td_same(item->artifact->name, "cache_blob"))
+            td_table_set(&contents->arena, &omitted_blobs, td_str_of(item->artifact->source->path),
+                         item->path);
+    }
+    TD_EACH (item, contents->items) {
+        if (!item->artifact)
+            continue;
+        stand_in_for_blob(contents, &omitted_blobs, item);
+        td_str path = td_str_copy(&contents->arena, td_str_of(item->path));
+        if (contents->masker && td_mask_text(contents->masker, (char *)path.data, path.size))
+            item->path = path.data;
+    }
+    return td_checkpoint();
+}

@@ -1,0 +1,187 @@
+/* Fits a bundle to a size by leaving out the least useful items first. */
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "base/parallel.h"
+#include "bundle/choose.h"
+
+/* What a member costs besides its data: its header, and its lines in SHA256SUMS and the manifest.
+ */
+enum { ITEM_OVERHEAD = 120 };
+
+typedef enum {
+    WORTH_ALWAYS,
+    WORTH_FAILING_CODE,
+    WORTH_FAILING_COMPILE,
+    WORTH_FAILING_LOG,
+    WORTH_REPORT,
+    WORTH_LOG,
+    WORTH_CODE,
+    WORTH_OTHER,
+    WORTH_BULK,
+    WORTH_REPEAT, /* Of a rank that agrees with a lower one. */
+} worth;
+
+typedef struct {
+    size_t item;
+    worth worth;
+    uint64_t cost;
+} ranked;
+
+struct td_ranking {
+    td_contents *contents;
+    uint64_t limit;
+    TD_VEC(ranked) items;
+};
+
+typedef struct {
+    z_stream state;
+    uint64_t limit;
+} gauge;
+
+static void gauge_cleanup(gauge *g) { deflateEnd(&g->state); }
+
+static td_error *squeeze(gauge *g, td_str bytes, int flush)
+{
+    do {
+        td_str part = td_str_head(bytes, TD_MIB(1));
+        bytes = td_str_skip(bytes, part.size);
+        g->state.next_in = (const Bytef *)part.data;
+        g->state.avail_in = (uInt)part.size;
+        do {
+            Bytef discarded[TD_KIB(16)];
+            g->state.next_out = discarded;
+            g->state.avail_out = sizeof discarded;
+            deflate(&g->state, flush);
+        } while (g->state.avail_out == 0);
+    } while (bytes.size && g->state.total_out <= g->limit);
+    return g->state.total_out > g->limit ? td_error_new(TD_ERR_LIMIT, "too large")
+                                         : td_checkpoint();
+}
+
+static td_error *feed_gauge(void *context, td_str bytes)
+{
+    return squeeze(context, bytes, Z_NO_FLUSH);
+}
+
+static td_error *measure(void *context, void *window, size_t task)
+{
+    td_ranking *ranking = context;
+    ranked *r = &ranking->items.items[task];
+    TD_AUTO(gauge) g = {.limit = ranking->limit};
+    if (deflateInit(&g.state, Z_DEFAULT_COMPRESSION) != Z_OK)
+        return td_error_no_memory();
+    bool masked;
+    td_error *error =
+        td_item_stream(ranking->contents, window, &ranking->contents->items.items[r->item],
+                       (td_sink){feed_gauge, &g}, &masked);
+    if (!error)
+        error = squeeze(&g, TD_LITERAL(""), Z_FINISH);
+    r->cost = g.state.total_out + ITEM_OVERHEAD;
+    if (td_error_code(error) != TD_ERR_LIMIT)
+        return error;
+    td_error_free(error);
+    return NULL;
+}
+
+static void release_window(void *window) { td_window_cleanup(window); }
+
+static td_str bytes_of(const int *rank) { return (td_str){(const char *)rank, sizeof *rank}; }
+
+typedef struct {
+    td_table repeating_ranks;
+    td_table logs; /* A source's path to the worth of its log. */
+} survey;
+
+/* Ranks agree if they ran the same compiles with the same outcomes. */
+static void find_repeating_ranks(td_arena *arena, const td_dig *dig, td_table *repeating)
+{
+    td_table stories = {0}, told = {0};
+    TD_EACH (each, dig->compiles) {
+        const td_compile *compile = *each;
+        td_entry *story = td_table_entry(arena, &stories, bytes_of(&compile->rank));
+        uint64_t step = td_str_hash(td_str_of(compile->id)) + compile->status;
+        if (story)
+            story->number = (int64_t)((uint64_t)story->number * 31 + step);
+    }
+    TD_EACH (story, stories.entries)
+        if (!td_table_first(arena, &told,
+                            (td_str){(const char *)&story->number, sizeof story->number}))
+            td_table_first(arena, repeating, story->key);
+}
+
+static survey take_survey(td_arena *arena, const td_dig *dig)
+{
+    survey s = {0};
+    find_repeating_ranks(arena, dig, &s.repeating_ranks);
+    TD_EACH (each, dig->compiles) {
+        const td_compile *compile = *each;
+        worth w = td_table_find(&s.repeating_ranks, bytes_of(&compile->rank)) ? WORTH_REPEAT
+                  : compile->status != TD_COMPILE_OK                          ? WORTH_FAILING_LOG
+                                                                              : WORTH_LOG;
+        td_entry *log = td_table_entry(arena, &s.logs, td_str_of(compile->source->path));
+        if (log && (log->number == 0 || w < log->number))
+            log->number = w;
+    }
+    return s;
+}
+
+static worth worth_of(const survey *s, const td_item *item)
+{
+    const td_artifact *artifact = item->artifact;
+    if (!artifact)
+        return td_same(item->path, "report.html") ? WORTH_REPORT : WORTH_ALWAYS;
+    if (artifact->kind == TD_KIND_LOG) {
+        const td_entry *log = td_table_find(&s->logs, td_str_of(artifact->source->path));
+        return log ? (worth)log->number : WORTH_LOG;
+    }
+    if (artifact->compile && td_table_find(&s->repeating_ranks, bytes_of(&artifact->rank)))
+        return WORTH_REPEAT;
+    bool is_code = artifact->kind >= TD_KIND_RUNNABLE && artifact->kind <= TD_KIND_AOTI_KERNEL;
+    if (artifact->compile && artifact->compile->status != TD_COMPILE_OK)
+        return is_code ? WORTH_FAILING_CODE : WORTH_FAILING_COMPILE;
+    if (artifact->kind == TD_KIND_BINARY || artifact->kind == TD_KIND_TIMELINE)
+        return WORTH_BULK;
+    return is_code && artifact->compile ? WORTH_CODE : WORTH_OTHER;
+}
+
+static int by_worth(const void *left, const void *right)
+{
+    const ranked *a = left, *b = right;
+    return a->worth != b->worth ? TD_ORDER(a->worth, b->worth) : TD_ORDER(a->item, b->item);
+}
+
+td_error *td_rank_items(td_contents *contents, uint64_t limit, td_ranking **out)
+{
+    td_ranking *ranking = TD_NEW(&contents->arena, td_ranking);
+    if (!ranking)
+        return td_error_no_memory();
+    *ranking = (td_ranking){contents, limit};
+    survey s = take_survey(&contents->arena, contents->dig);
+    TD_EACH (item, contents->items)
+        if (!item->omission)
+            TD_PUSH(&contents->arena, ranking->items,
+                    (ranked){(size_t)(item - contents->items.items), worth_of(&s, item)});
+    TD_SORT(ranking->items, by_worth);
+    *out = ranking;
+    td_tasks tasks = {ranking->items.count, ranking, sizeof(td_window),
+                      release_window,       measure, NULL};
+    return td_tasks_run(&tasks, contents->dig->options.jobs);
+}
+
+uint64_t td_choose_within(td_contents *contents, const td_ranking *ranking, uint64_t budget)
+{
+    uint64_t spent = 0;
+    TD_EACH (r, ranking->items) {
+        td_item *item = &contents->items.items[r->item];
+        if (r->worth == WORTH_ALWAYS)
+            continue;
+        bool fits = r->worth != WORTH_REPEAT && r->cost <= budget - spent;
+        spent += fits ? r->cost : 0;
+        item->omission = fits ? NULL
+                         : r->worth == WORTH_REPEAT
+                             ? "a lower rank ran the same compiles, and --max-size leaves no room"
+                             : "--max-size leaves no room for it";
+    }
+    return spent;
+}

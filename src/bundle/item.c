@@ -1,0 +1,152 @@
+/* An item's bytes as they go out: masked, and for logs narrowed to the filter. */
+#include "bundle/contents.h"
+#include "decode/log_line.h"
+#include "extract/trace/records.h"
+#include "input/line_pieces.h"
+#include "input/mapping.h"
+#include "model/filter.h"
+
+typedef struct {
+    const td_masker *masker;
+    td_sink sink;
+    bool changed;
+    td_line_pieces pieces;
+} masking;
+
+static void masking_cleanup(masking *m) { td_line_pieces_cleanup(&m->pieces); }
+
+static td_error *mask_piece(void *context, char *piece, size_t size)
+{
+    masking *m = context;
+    m->changed |= m->masker && td_mask_text(m->masker, piece, size);
+    return m->sink.write(m->sink.context, (td_str){piece, size});
+}
+
+static td_sink begin_masking(masking *m, const td_masker *masker, td_sink sink)
+{
+    *m = (masking){masker, sink, .pieces = {mask_piece, m}};
+    return td_line_pieces_sink(&m->pieces);
+}
+
+typedef struct {
+    const td_contents *contents;
+    td_window *window;
+    td_span log;
+    uint64_t copied; /* As an offset in the log's file. */
+    td_sink sink;
+} copier;
+
+static td_error *copy_up_to(copier *c, uint64_t end)
+{
+    td_content part = {{c->log.file, c->copied, end - c->copied}, 0};
+    c->copied = end;
+    return td_content_stream(c->window, part, c->sink);
+}
+
+/* A payload whose MD5 was right gets the MD5 of its masked text, or tlparse would refuse it. */
+static td_error *renew_checksum(copier *c, td_chunk *chunk, const td_record *record)
+{
+    td_md5 hash;
+    TD_AUTO(masking) m = {0};
+    TD_TRY(td_content_stream(&chunk->window, record->payload,
+                             begin_masking(&m, c->contents->masker, td_md5_begin(&hash))));
+    TD_TRY(td_line_pieces_finish(&m.pieces));
+    td_str envelope, digits;
+    TD_TRY(td_window_whole(&chunk->window, record->envelope, &envelope));
+    if (!m.changed || !td_str_rcut(envelope, "\"has_payload\":", NULL, &digits) ||
+        !td_str_cut(digits, "\"", NULL, &digits))
+        return NULL;
+    td_md5_digest digest = td_md5_end(&hash);
+    TD_TRY(copy_up_to(c, record->envelope.offset + envelope.size - digits.size));
+    c->copied += strlen(digest.hex);
+    return c->sink.write(c->sink.context, td_str_of(digest.hex));
+}
+
+/* File names are interned outside any compile, and every compile needs them. */
+static bool is_wanted(const td_filter *filter, const td_record *record)
+{
+    if (!td_filter_is_set(filter) || td_str_is(record->kind, "str"))
+        return true;
+    TD_AUTO(td_arena) scratch = {0};
+    const char *id = td_record_compile_id(&scratch, record);
+    bool is_version = !id && td_str_is(record->kind, "artifact") && record->payload.span.size < 200;
+    td_filter by_rank = {.rank = filter->rank};
+    return td_filter_passes(is_version ? &by_rank : filter, id, record->rank);
+}
+
+static td_error *copy_trace(copier *c)
+{
+    TD_AUTO(td_chunk) chunk = {0};
+    uint64_t previous_end = c->log.offset;
+    for (uint64_t start = 0; start < c->log.size; start += TD_CHUNK_SIZE) {
+        TD_TRY(td_chunk_read(&chunk, c->log, start, c->contents->masker != NULL));
+        TD_EACH (record, chunk.records) {
+            uint64_t end = record->payload.span.offset + record->payload.span.size;
+            if (!is_wanted(c->contents->filter, record)) {
+                TD_TRY(copy_up_to(c, previous_end));
+                c->copied = end;
+            } else if (record->integrity == TD_VERIFIED && c->contents->masker) {
+                TD_TRY(renew_checksum(c, &chunk, record));
+            }
+            previous_end = end;
+        }
+    }
+    return copy_up_to(c, c->log.offset + c->log.size);
+}
+
+/* A line that names no compile or no rank, such as a traceback's, may be about any. */
+static td_error *copy_console_line(void *context, td_str raw)
+{
+    const copier *c = context;
+    TD_AUTO(td_buf) scratch = {0};
+    td_str line = td_log_line_clean(raw, &scratch), launcher = td_str_head(line, 100), id = {0};
+    td_log_prefix prefix;
+    if (td_log_prefix_find(&line, &launcher, &prefix) && td_str_eat(&line, " [") &&
+        (td_is_digit(td_str_at(line, 0)) || td_str_starts(line, "!")))
+        id = td_str_before(td_str_before(td_str_head(line, 30), "]"), "_");
+    char name[32];
+    (void)snprintf(name, sizeof name, "%.*s", TD_FMT(id));
+    int rank = td_launcher_rank(launcher);
+    const td_filter *whole = c->contents->filter;
+    td_filter filter = {.compile = td_str_has_any(id, "/|!") ? whole->compile : NULL,
+                        .rank = rank >= 0 ? whole->rank : NULL};
+    return td_filter_passes(&filter, name, rank) ? c->sink.write(c->sink.context, raw) : NULL;
+}
+
+static td_error *stream_pickle(const td_masker *masker, td_span span, td_sink sink, bool *changed)
+{
+    TD_AUTO(td_mapping) mapping = {0};
+    TD_TRY(td_mapping_open(&mapping, span));
+    *changed = td_mask_pickle(masker, (char *)mapping.bytes.data, mapping.bytes.size);
+    return sink.write(sink.context, mapping.bytes);
+}
+
+static td_error *stream_text(const td_contents *contents, td_window *window, const td_item *item,
+                             td_sink sink)
+{
+    td_span span = item->content.span;
+    copier c = {contents, window, span, span.offset, sink};
+    if (!item->artifact)
+        return sink.write(sink.context, item->text);
+    if (item->form == TD_FORM_TRACE)
+        return copy_trace(&c);
+    if (item->form == TD_FORM_CONSOLE && td_filter_is_set(contents->filter))
+        return td_content_lines(window, item->content, (td_sink){copy_console_line, &c});
+    return item->artifact->pieces.count ? td_artifact_stream(window, item->artifact, sink)
+                                        : td_content_stream(window, item->content, sink);
+}
+
+td_error *td_item_stream(const td_contents *contents, td_window *window, const td_item *item,
+                         td_sink sink, bool *masked)
+{
+    *masked = false;
+    if (!contents->masker || item->form == TD_FORM_FINAL)
+        return stream_text(contents, window, item, sink);
+    if (item->form == TD_FORM_PICKLE)
+        return stream_pickle(contents->masker, item->content.span, sink, masked);
+    TD_AUTO(masking) m = {0};
+    TD_TRY(stream_text(contents, window, item, begin_masking(&m, contents->masker, sink)));
+    TD_TRY(td_line_pieces_finish(&m.pieces));
+    *masked = m.changed;
+    return NULL;
+}

@@ -1,0 +1,10 @@
+/* The first step of masking: the search through all that could go into a bundle. */
+#ifndef TD_BUNDLE_LEARN_H
+#define TD_BUNDLE_LEARN_H
+
+#include "bundle/contents.h"
+
+/* Leaves `masker` prepared. `words` is a comma-separated list to mask besides, or NULL. */
+td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words);
+
+#endif

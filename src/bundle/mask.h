@@ -1,0 +1,52 @@
+/*
+ * Masking has two steps. First everything is searched, and what is found is learnt; then every
+ * occurrence of it is replaced, so that one value gets one mask wherever and however it appears.
+ * A mask is as long as its value, which keeps pickles and other binary files valid.
+ */
+#ifndef TD_BUNDLE_MASK_H
+#define TD_BUNDLE_MASK_H
+
+#include "base/error.h"
+#include "base/table.h"
+#include "decode/secrets.h"
+
+#define TD_MASKED_VALUE_LIMIT 20000
+
+typedef struct {
+    td_secret_kind kind;
+    td_str value;
+    const char *mask;
+    /* A value that is also a common word or a name in the code is masked only behind the contexts
+     * in which it was found. */
+    bool everywhere;
+    td_table contexts;
+} td_masked;
+
+/* Zero masks nothing. */
+typedef struct {
+    td_arena arena;
+    td_table values;              /* To their td_masked. */
+    struct td_pattern **patterns; /* Chains, by their first two bytes. */
+} td_masker;
+
+static inline void td_masker_cleanup(td_masker *masker) { td_arena_cleanup(&masker->arena); }
+
+void td_masker_learn(td_masker *masker, td_secret secret);
+
+/* Makes what was learnt take effect. Call it again after td_masker_spare(). */
+td_error *td_masker_prepare(td_masker *masker);
+
+/* Whether td_masker_spare() could change anything. */
+bool td_masker_has_words(const td_masker *masker);
+
+/* Finds the values that `code` uses as names, which masking everywhere would break. */
+void td_masker_spare(td_masker *masker, td_str code);
+
+/* Each returns whether it changed anything. Threads may share a prepared masker. */
+bool td_mask_text(const td_masker *masker, char *text, size_t size);
+bool td_mask_pickle(const td_masker *masker, char *pickle, size_t size);
+
+/* Finds secrets string by string, since a pickle's opcodes look like letters. */
+void td_find_secrets_in_pickle(td_secret_finder *finder, td_str pickle);
+
+#endif
