@@ -34,6 +34,7 @@ typedef struct {
     td_table sparse_memo;
     td_table globals;
     td_value *constants[TD_OP_FALSE + 1];
+    size_t long_digits; /* Of the integers that are slow to make decimal. */
 } machine;
 
 static void machine_cleanup(machine *m) { td_arena_cleanup(&m->scratch); }
@@ -143,6 +144,11 @@ static td_error *push_literal(machine *m, const td_pickle_op *op)
         value = td_pickle_op_literal(m->arena, op);
     if (!value)
         return malformed(m, "a number or string is misspelt");
+    if (value->kind == TD_VALUE_INT && value->text.size > TD_PICKLE_LONG_INTEGER)
+        m->long_digits += value->text.size;
+    if (m->long_digits > TD_PICKLE_LONG_DIGITS_LIMIT)
+        return td_error_new(TD_ERR_LIMIT, "long integers have more digits than the limit of %d",
+                            TD_PICKLE_LONG_DIGITS_LIMIT);
     if (is_constant)
         m->constants[op->action] = value;
     if (op->action == TD_OP_BYTES)

@@ -8,6 +8,10 @@
 #define TD_PICKLE_NESTING_LIMIT 2000
 #define TD_PICKLE_MEMORY_LIMIT TD_MIB(2048)
 
+/* How many digits all integers of more than TD_PICKLE_LONG_INTEGER digits may have together. */
+#define TD_PICKLE_LONG_INTEGER 1000
+#define TD_PICKLE_LONG_DIGITS_LIMIT 2000000
+
 /* The type of the object that stands for data outside the pickle. Its argument is the id. */
 #define TD_PERSISTENT_ID "persistent_id"
 

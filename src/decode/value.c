@@ -100,15 +100,20 @@ static void write_decimal(td_buf *out, td_str digits, size_t digit_size, unsigne
 {
     uint32_t billions[LONGEST_DECIMAL_BITS / 29 + 2] = {0};
     size_t used = 1;
-    for (size_t i = digits.size / digit_size; i-- > 0;) {
-        uint64_t carry = td_le_at(digits, i * digit_size, digit_size) & ((1U << digit_bits) - 1);
+    for (size_t i = digits.size / digit_size; i > 0;) {
+        /* Each pass is over all that came before, so it takes in as many digits as fit. */
+        uint64_t carry = 0;
+        unsigned bits = 0;
+        for (; i > 0 && bits + digit_bits <= 32; bits += digit_bits)
+            carry = carry << digit_bits |
+                    (td_le_at(digits, --i * digit_size, digit_size) & ((1U << digit_bits) - 1));
         for (size_t j = 0; j < used; j++) {
-            carry += (uint64_t)billions[j] << digit_bits;
+            carry += (uint64_t)billions[j] << bits;
             billions[j] = (uint32_t)(carry % BILLION);
             carry /= BILLION;
         }
-        if (carry)
-            billions[used++] = (uint32_t)carry;
+        for (; carry; carry /= BILLION)
+            billions[used++] = (uint32_t)(carry % BILLION);
     }
     td_buf_printf(out, "%" PRIu32, billions[--used]);
     while (used--)

@@ -187,9 +187,10 @@ static td_value *with_only(td_arena *arena, const td_value *document, const td_v
     return answer;
 }
 
-static td_error *print(td_arena *arena, const td_value *document, const char *get,
+static td_error *print(const td_inspection *inspection, const td_value *document, const char *get,
                        const td_printer *printer)
 {
+    td_arena *arena = inspection->arena;
     const td_value *field = NULL, *damage = td_value_get(document, "damage");
     td_error *error = get ? td_get_path(arena, document, td_str_of(get), &field) : NULL;
     if (error)
@@ -201,6 +202,7 @@ static td_error *print(td_arena *arena, const td_value *document, const char *ge
 
     TD_AUTO(td_printing) printing = {0};
     td_printing_start(&printing, printer);
+    printing.file_size = inspection->bytes.size;
     if (field && !printer->json)
         print_field(&printing, field, td_str_of(get));
     else
@@ -236,7 +238,7 @@ static td_error *inspect(const char *path, const td_inspect_options *options,
     };
     td_value *document = NULL;
     TD_TRY(describe(inspector, &inspection, &document));
-    return print(&arena, document, options->get, printer);
+    return print(&inspection, document, options->get, printer);
 }
 
 td_error *td_inspect(const char *path, const td_inspect_options *options, const td_printer *printer)

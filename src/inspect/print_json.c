@@ -5,7 +5,6 @@
 enum { BYTES_SHOWN = 64, LONGEST_ESCAPE = 6, LONGEST_KEY = 4096 };
 
 static const char tags[] = "$object|$global|$bytes|$set|$dict|$float|$ref|$omitted";
-static const char past_size_limit[] = "past the limit of 48 MiB of output, which --all lifts";
 
 static void put_value(td_printing *p, const td_value *value, const td_place *place);
 
@@ -27,7 +26,7 @@ static bool is_full(td_printing *p)
 {
     if (td_printing_room(p))
         return false;
-    put_tag(&p->out, "$omitted", td_str_of(past_size_limit));
+    put_tag(&p->out, "$omitted", td_str_of(td_printing_limit(p)));
     return true;
 }
 
@@ -43,7 +42,7 @@ static void put_members(td_printing *p, const td_value *dict, const td_place *pl
 {
     for (size_t i = 0; i + 1 < dict->items.count; i += 2) {
         if (!td_printing_room(p)) {
-            td_put_string(&p->out, "$omitted", past_size_limit);
+            td_put_string(&p->out, "$omitted", td_printing_limit(p));
             return;
         }
         put_member(p, dict->items.items[i]->text, dict->items.items[i + 1], place);
@@ -146,7 +145,7 @@ static void put_value(td_printing *p, const td_value *value, const td_place *pla
         put_tag(&p->out, "$ref", td_str_of(earlier));
     } else if (value->kind != TD_VALUE_BYTES &&
                value->text.size > td_printing_room(p) / LONGEST_ESCAPE) {
-        put_tag(&p->out, "$omitted", td_str_of(past_size_limit));
+        put_tag(&p->out, "$omitted", td_str_of(td_printing_limit(p)));
     } else {
         p->depth++;
         put_first_time(p, value, place);

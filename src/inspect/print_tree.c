@@ -45,7 +45,7 @@ static void print_more(td_printing *p, size_t hidden)
         return;
     indent(p);
     td_print_styled(&p->out, TD_DIM, "... and %zu more (%s)", hidden,
-                    td_printing_room(p) ? "--all shows them" : "past the limit of 48 MiB");
+                    td_printing_room(p) ? "--all shows them" : td_printing_limit(p));
     end_line(p);
 }
 

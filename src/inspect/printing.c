@@ -22,8 +22,15 @@ size_t td_printing_room(const td_printing *self)
 {
     if (self->out.error)
         return 0;
-    size_t limit = self->out.printer.all ? SIZE_MAX : TD_PRINT_SIZE_LIMIT;
+    size_t limit = TD_PRINT_SIZE_LIMIT +
+                   (self->out.printer.all ? TD_PRINT_BYTES_PER_BYTE * self->file_size : 0);
     return limit - TD_MIN(limit, self->written + self->out.buf.size);
+}
+
+const char *td_printing_limit(const td_printing *self)
+{
+    return self->out.printer.all ? "past the limit of 48 MiB and 64 times the file's size"
+                                 : "past the limit of 48 MiB of output, which --all raises";
 }
 
 /* The allowance also ends the walk around a cycle. */

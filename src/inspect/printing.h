@@ -9,6 +9,10 @@
 #define TD_PRINT_DEPTH_LIMIT 200
 #define TD_PRINT_SIZE_LIMIT TD_MIB(48)
 
+/* What --all adds for each byte of the file. Objects that share their arguments each print them,
+ * so without a limit the output could grow as the square of the file. */
+#define TD_PRINT_BYTES_PER_BYTE 64
+
 /* Where a value is, as --get would be told: under `key`, or without one at `index`. */
 typedef struct td_place {
     const struct td_place *parent;
@@ -20,7 +24,7 @@ typedef struct td_place {
 typedef struct {
     td_out out;
     td_sink destination;
-    size_t written;
+    size_t written, file_size;
     td_table places; /* Of the large values that were printed, by their address. */
     int depth;
 } td_printing;
@@ -31,6 +35,9 @@ static inline void td_printing_cleanup(td_printing *self) { td_out_cleanup(&self
 
 /* How many more bytes may be printed. None after a failed write. */
 size_t td_printing_room(const td_printing *self);
+
+/* Names the limit, for when there is no room. */
+const char *td_printing_limit(const td_printing *self);
 
 /* The path at which `value` was printed before. Otherwise NULL, and `*place` is remembered as its
  * place and replaced by a copy that lasts. Small values always give NULL. */

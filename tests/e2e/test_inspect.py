@@ -87,6 +87,25 @@ class Pickles(Case):
         for form in ([], ["--json"], ["--all"]):
             self.assertLess(len(self.text("inspect", "-", *form, input=pickle.dumps(node))), 50_000)
 
+    def test_shared_arguments_cannot_flood_the_output(self):
+        arguments = b"(" + (b"V" + b"x" * 200 + b"\n") * 500 + b"tq\x01"
+        calls = b"\x80\x02](cm\nf\nq\x02" + arguments + b"h\x02h\x01R" * 5000 + b"e."
+        for form in ([], ["--json"]):
+            printed = self.torchdig("inspect", "-", "--all", *form, input=calls).stdout
+            self.assertLess(len(printed), 60 << 20)
+            self.assertIn(b"64 times the file's size", printed[-1000:])
+
+    def test_long_integers_are_exact_up_to_a_limit(self):
+        numbers = [
+            sign * (2**bits + last)
+            for bits in (*range(64, 200), 14200)
+            for sign in (1, -1)
+            for last in (-1, 0)
+        ]
+        self.assertEqual(self.value(numbers), numbers)
+        many = pickle.dumps([2**14200 + i for i in range(500)])
+        self.assertIn("limit of 2000000", self.json("inspect", "-", input=many)["damage"])
+
     def test_depth_is_limited(self):
         found = self.json("inspect", "-", input=b"\x80\x04N" + b"\x85" * 5000 + b".")
         self.assertIn("limit of 2000", found["damage"])
