@@ -1,24 +1,19 @@
-/* `check`: examines every file of a cache, and reports errors before warnings. */
-#include "base/json_out.h"
+/* `check`: examines every file of a cache, and blames each fault on one file. */
+#include <limits.h>
+#include <sys/stat.h>
+
 #include "base/parallel.h"
 #include "base/text.h"
-#include "check/problem.h"
+#include "check/findings.h"
 #include "input/mapping.h"
 #include "model/model.h"
-
-enum { ERROR_ROWS = 20, WARNING_ROWS = 2 };
-
-typedef struct {
-    const char *path;
-    td_problem problem;
-} finding;
 
 typedef struct {
     const td_dig *dig;
     td_arena arena;
     td_table paths, fx_keys;
-    TD_VEC(finding) findings;
-    size_t errors;
+    td_table half_read; /* The members of archives that could not be read to their end. */
+    td_findings findings;
 } checker;
 
 typedef struct {
@@ -73,9 +68,10 @@ static const char *keep(checker *c, const char *text)
 static void add(checker *c, const char *path, td_problem problem)
 {
     problem.message = keep(c, problem.message);
+    problem.symptom = keep(c, problem.symptom);
     problem.remove = keep(c, problem.remove);
-    TD_PUSH(&c->arena, c->findings, (finding){path, problem});
-    c->errors += problem.is_error;
+    TD_PUSH(&c->arena, c->findings.list, (td_finding){path, problem});
+    c->findings.errors += problem.is_error;
 }
 
 static td_error *collect(void *context, void *worker, size_t task)
@@ -90,7 +86,7 @@ static td_error *collect(void *context, void *worker, size_t task)
         problem->remove = td_str_copy(&e->arena, folder).data;
     if (!source->span.file->path)
         problem->remove = NULL;
-    if (problem->code)
+    if (problem->code && !td_table_find(&c->half_read, td_str_of(source->path)))
         add(c, source->path, *problem);
     return NULL;
 }
@@ -103,21 +99,53 @@ static void index_files(checker *c)
         td_table_first(&c->arena, &c->paths, path);
         if (role == TD_FILE_FX_ENTRY)
             td_table_first(&c->arena, &c->fx_keys, td_path_name(td_path_parent(path)));
-        if (role == TD_FILE_TRITON_GROUP && td_path_parent(path).size)
+        if (role == TD_FILE_TRITON_GROUP && td_is_triton_folder(td_path_name(td_path_parent(path))))
             td_table_set(&c->arena, &c->paths, td_path_parent(path), input);
     }
+    TD_EACH (warning, c->dig->warnings)
+        if (td_same(warning->code, "archive"))
+            td_table_first(&c->arena, &c->half_read, td_str_of(warning->where));
+}
+
+/* The file on disk that is, or holds, `path`. Empty if it came from a pipe. */
+static td_str file_around(checker *c, td_str path)
+{
+    for (struct stat status; path.size && path.size < PATH_MAX; path = td_path_parent(path))
+        if (stat(td_str_copy(&c->arena, path).data, &status) == 0)
+            return td_str_head(path, S_ISREG(status.st_mode) ? path.size : 0);
+    return TD_LITERAL("");
+}
+
+/* An archive is blamed once, however many of its members suffer. */
+static void add_archive(checker *c, td_table *blamed, const td_warning *warning)
+{
+    td_str where = td_str_of(warning->where), file = file_around(c, where);
+    td_str archive = td_str_copy(&c->arena, file.size ? file : where);
+    if (!td_table_first(&c->arena, blamed, archive))
+        return;
+    td_str member = td_str_skip(where, archive.size + 1);
+    td_problem problem = {"archive", true, warning->message};
+    if (member.size)
+        problem.message = td_format(&c->arena, "%s: %s", td_text_clip(&c->arena, member, SIZE_MAX),
+                                    warning->message);
+    if (td_str_ends(archive, ".pt2")) {
+        bool is_cut = td_table_find(&c->half_read, archive);
+        problem.symptom =
+            is_cut ? TD_UNREADABLE_PACKAGE : "an error from loading it, or none and wrong results";
+        problem.remove = file.size ? archive.data : NULL;
+    }
+    add(c, archive.data, problem);
 }
 
 /* Reading has already met the damage of archives and logs. */
 static void add_warnings(checker *c)
 {
+    td_table blamed = {0};
     TD_EACH (warning, c->dig->warnings) {
-        bool is_archive = td_same(warning->code, "archive");
-        add(c, warning->where,
-            (td_problem){warning->code, is_archive, warning->message,
-                         is_archive && td_str_has(td_str_of(warning->where), ".pt2")
-                             ? "RuntimeError: failed reading zip archive"
-                             : NULL});
+        if (td_same(warning->code, "archive"))
+            add_archive(c, &blamed, warning);
+        else
+            add(c, warning->where, (td_problem){warning->code, false, warning->message});
     }
 }
 
@@ -137,71 +165,9 @@ static void add_cached_failures(checker *c)
     }
 }
 
-static void put_json(td_out *out, const checker *c)
-{
-    td_put_document(out);
-    td_put_uint(out, "files", c->dig->inputs.count);
-    td_put_array(out, "problems");
-    TD_EACH (found, c->findings) {
-        td_put_object(out, NULL);
-        td_put_string(out, "path", found->path);
-        td_put_string(out, "severity", found->problem.is_error ? "error" : "warning");
-        td_put_string(out, "code", found->problem.code);
-        td_put_string(out, "message", found->problem.message);
-        td_put_string(out, "symptom", found->problem.symptom);
-        td_put_string(out, "delete", found->problem.remove);
-        td_put_object_end(out);
-    }
-    td_put_array_end(out);
-    td_put_object_end(out);
-}
-
-static void print_finding(td_out *out, const finding *found)
-{
-    const td_problem *problem = &found->problem;
-    td_print_styled(out, problem->is_error ? TD_RED : TD_YELLOW, "%s",
-                    problem->is_error ? "error" : "warning");
-    td_print(out, ": %s\n  %s\n", td_text_clip(&out->scratch, td_str_of(found->path), SIZE_MAX),
-             problem->message);
-    if (problem->symptom)
-        td_print(out, "  PyTorch shows: %s\n", problem->symptom);
-    if (!problem->remove)
-        return;
-    TD_AUTO(td_buf) word = {0};
-    td_text_shell_word(&word, td_str_of(problem->remove));
-    td_print(out, "  To repair: rm %s-- %s\n", td_same(problem->remove, found->path) ? "" : "-r ",
-             td_buf_cstr(&word));
-}
-
-static void print_text(td_out *out, const checker *c)
-{
-    td_table counts = {0};
-    for (int errors = 1; errors >= 0; errors--) {
-        TD_EACH (found, c->findings) {
-            if (found->problem.is_error != errors)
-                continue;
-            const char *group =
-                errors ? "errors" : td_format(&out->scratch, "'%s' warnings", found->problem.code);
-            int64_t count = td_table_add(&out->scratch, &counts, td_str_of(group), 1);
-            if (out->printer.all || count <= (errors ? ERROR_ROWS : WARNING_ROWS))
-                print_finding(out, found);
-        }
-    }
-    TD_EACH (group, counts.entries) {
-        int64_t hidden =
-            group->number - (td_str_is(group->key, "errors") ? ERROR_ROWS : WARNING_ROWS);
-        if (hidden > 0 && !out->printer.all)
-            td_print_styled(out, TD_DIM, "... and %lld more %s (--all shows them)\n",
-                            (long long)hidden, group->key.data);
-    }
-    size_t files = c->dig->inputs.count, warnings = c->findings.count - c->errors;
-    td_print(out, "Checked %zu file%s: %zu error%s, %zu warning%s.\n", files, td_plural(files),
-             c->errors, td_plural(c->errors), warnings, td_plural(warnings));
-}
-
 static td_error *check(td_dig *dig, const td_printer *printer, bool *healthy)
 {
-    TD_AUTO(checker) c = {.dig = dig};
+    TD_AUTO(checker) c = {.dig = dig, .findings.files = dig->inputs.count};
     index_files(&c);
     td_tasks tasks = {dig->inputs.count, &c, sizeof(examiner), examiner_cleanup, examine, collect};
     TD_TRY(td_tasks_run(&tasks, dig->options.jobs));
@@ -209,8 +175,8 @@ static td_error *check(td_dig *dig, const td_printer *printer, bool *healthy)
     add_cached_failures(&c);
 
     TD_AUTO(td_out) out = td_out_to(printer);
-    (printer->json ? put_json : print_text)(&out, &c);
-    *healthy = c.errors == 0;
+    (printer->json ? td_put_findings : td_print_findings)(&out, &c.findings);
+    *healthy = c.findings.errors == 0;
     return td_out_finish(&out);
 }
 

@@ -6,6 +6,8 @@
 #include "decode/cache_names.h"
 #include "input/walk.h"
 
+#define TD_UNREADABLE_PACKAGE "RuntimeError: ... zip archive: failed finding central directory"
+
 typedef struct {
     const char *code; /* NULL if all is well. */
     bool is_error;    /* Damage is proven. */

@@ -10,15 +10,32 @@
 #include "decode/torch_save.h"
 
 const char *const td_file_role_names[] = {
-    "unknown",      "fxgraph_entry", "aotautograd_entry",
-    "python",       "cpp",           "header",
-    "aoti_wrapper", "aoti_kernel",   "elf",
-    "fatbin",       "neff",          "triton_ir",
-    "triton_group", "json",          "cache_blob",
-    "pickle",       "torch_save",    "weights",
-    "pyc",          "vllm_index",    "vllm_graph",
-    "vllm_factors", "note",          "lock",
-    "temporary",
+    [TD_FILE_UNKNOWN] = "unknown",
+    [TD_FILE_FX_ENTRY] = "fxgraph_entry",
+    [TD_FILE_AOT_ENTRY] = "aotautograd_entry",
+    [TD_FILE_PYTHON] = "python",
+    [TD_FILE_CPP] = "cpp",
+    [TD_FILE_HEADER] = "header",
+    [TD_FILE_AOTI_WRAPPER] = "aoti_wrapper",
+    [TD_FILE_AOTI_KERNEL] = "aoti_kernel",
+    [TD_FILE_ELF] = "elf",
+    [TD_FILE_FATBIN] = "fatbin",
+    [TD_FILE_NEFF] = "neff",
+    [TD_FILE_TRITON_IR] = "triton_ir",
+    [TD_FILE_TRITON_GROUP] = "triton_group",
+    [TD_FILE_JSON] = "json",
+    [TD_FILE_BLOB] = "cache_blob",
+    [TD_FILE_PICKLE] = "pickle",
+    [TD_FILE_TORCH_SAVE] = "torch_save",
+    [TD_FILE_PACKAGE] = "pt2",
+    [TD_FILE_WEIGHTS] = "weights",
+    [TD_FILE_PYC] = "pyc",
+    [TD_FILE_VLLM_INDEX] = "vllm_index",
+    [TD_FILE_VLLM_GRAPH] = "vllm_graph",
+    [TD_FILE_VLLM_FACTORS] = "vllm_factors",
+    [TD_FILE_NOTE] = "note",
+    [TD_FILE_LOCK] = "lock",
+    [TD_FILE_TEMPORARY] = "temporary",
 };
 
 td_cache_hash td_cache_hash_end(td_sha256 *hash)
@@ -51,7 +68,7 @@ bool td_is_cache_hash(td_str name, const char *prefix)
 static bool is_base64(char c) { return td_is_word(c) || c == '-'; }
 
 /* Triton has spelt its hash in base64, base32 and hex. */
-static bool is_triton_folder(td_str name)
+bool td_is_triton_folder(td_str name)
 {
     return (name.size == 43 || name.size == 52 || name.size == 64 ||
             (name.size == 32 && td_str_all(name, td_is_hex))) &&
@@ -65,7 +82,7 @@ typedef struct {
 static td_file_role role_of_leftover(place at)
 {
     bool in_cache = td_is_cache_hash(at.folder, "f") || td_is_cache_hash(at.folder, "a") ||
-                    is_triton_folder(at.folder);
+                    td_is_triton_folder(at.folder);
     if (td_str_has(at.path, "tmp.pid_") || td_str_ends(at.name, ".pkl.tmp") ||
         td_str_ends(at.folder, "_CxxBuild") ||
         (td_str_ends(at.name, ".tmp") &&
@@ -110,11 +127,11 @@ static td_file_role role_in_inductor(place at, td_str head)
         return TD_FILE_UNKNOWN;
     if (td_str_ends_any(at.name, ".py|.cpp|.cu|.h|.S"))
         return role_of_source(at, head);
-    return td_str_ends_any(at.name, ".so|.o")     ? TD_FILE_ELF
-           : td_str_ends(at.name, ".json")        ? TD_FILE_JSON
-           : td_str_ends(at.name, ".blob")        ? TD_FILE_WEIGHTS
-           : td_str_ends(at.name, ".kernel_perf") ? TD_FILE_NOTE
-                                                  : TD_FILE_UNKNOWN;
+    return td_str_ends_any(at.name, ".so|.o")       ? TD_FILE_ELF
+           : td_str_ends(at.name, ".json")          ? TD_FILE_JSON
+           : td_str_ends_any(at.name, ".blob|.bin") ? TD_FILE_WEIGHTS
+           : td_str_ends(at.name, ".kernel_perf")   ? TD_FILE_NOTE
+                                                    : TD_FILE_UNKNOWN;
 }
 
 static td_file_role role_in_triton(place at, td_str head)
@@ -127,7 +144,7 @@ static td_file_role role_in_triton(place at, td_str head)
         return td_is_fatbin(head)                                ? TD_FILE_FATBIN
                : td_str_starts_any(head, "__CLANG_OFFLOAD|CCOB") ? TD_FILE_UNKNOWN
                                                                  : TD_FILE_ELF;
-    if (!is_triton_folder(at.folder))
+    if (!td_is_triton_folder(at.folder))
         return TD_FILE_UNKNOWN;
     return td_str_ends(at.name, ".json")     ? TD_FILE_JSON
            : td_str_ends(at.name, ".source") ? TD_FILE_TRITON_IR
@@ -139,17 +156,18 @@ static td_file_role role_in_package(place at, td_str head)
 {
     if (td_str_is_any(at.name, "archive_format|archive_version"))
         return TD_FILE_NOTE;
+    if (td_str_ends(at.name, ".json") && td_str_starts(head, "{\"graph_module\""))
+        return TD_FILE_JSON;
     bool in_package = td_str_has_any(at.path, "data/weights/|data/constants/|data/sample_inputs/|"
                                               "data/aotinductor/|.pt2/");
-    if (!in_package)
+    if (!in_package || td_is_torch_save(head))
         return TD_FILE_UNKNOWN;
     if (td_str_ends(at.name, ".json"))
         return TD_FILE_JSON;
     if (td_str_ends_any(at.name, ".cpp|.S"))
         return role_of_source(at, head);
-    return td_str_is_any(at.folder, "weights|constants|sample_inputs") && !td_is_torch_save(head)
-               ? TD_FILE_WEIGHTS
-               : TD_FILE_UNKNOWN;
+    return td_str_is_any(at.folder, "weights|constants|sample_inputs") ? TD_FILE_WEIGHTS
+                                                                       : TD_FILE_UNKNOWN;
 }
 
 static td_file_role role_in_vllm(place at)
@@ -158,15 +176,30 @@ static td_file_role role_in_vllm(place at)
         return TD_FILE_BLOB;
     if (td_str_is(at.name, "model") && td_str_has(at.path, "torch_aot_compile/"))
         return TD_FILE_PICKLE;
+    if (td_str_is(at.name, "transformed_code.py") && td_str_has(at.path, "rank_"))
+        return TD_FILE_NOTE;
     return td_str_is(at.name, "vllm_compile_cache.py")    ? TD_FILE_VLLM_INDEX
            : td_str_is(at.name, "computation_graph.py")   ? TD_FILE_VLLM_GRAPH
            : td_str_is(at.name, "cache_key_factors.json") ? TD_FILE_VLLM_FACTORS
                                                           : TD_FILE_UNKNOWN;
 }
 
+/* A full disk leaves a file empty and a crash fills it with zeros, so only its name is left. */
+static td_file_role role_of_blank(place at, td_str head)
+{
+    if (td_le_at(head, 0, TD_MIN(head.size, sizeof(uint64_t))) != 0)
+        return TD_FILE_UNKNOWN;
+    /* A package without example inputs has an empty file for them. */
+    bool is_saved = td_str_ends(at.name, ".pt") && !td_str_starts(at.name, "serialized_");
+    return is_saved                       ? TD_FILE_TORCH_SAVE
+           : td_str_ends(at.name, ".pt2") ? TD_FILE_PACKAGE
+           : td_str_ends(at.name, ".pkl") ? TD_FILE_PICKLE
+                                          : TD_FILE_UNKNOWN;
+}
+
 static td_file_role role_by_content(place at, td_str head)
 {
-    if (td_is_torch_save(head))
+    if (td_is_torch_save(head) || td_is_legacy_torch_save(head))
         return TD_FILE_TORCH_SAVE;
     if (td_is_pickle(head) || td_str_starts_any(at.name, "code_state_|compile_fx_inner_") ||
         (td_str_ends_any(at.name, ".pkl|.pickle") && td_str_starts_any(head, "(|}|]|c")))
@@ -188,5 +221,6 @@ td_file_role td_file_role_of(td_str path, td_str head)
     role = role ? role : role_in_triton(at, head);
     role = role ? role : role_in_package(at, head);
     role = role ? role : role_in_vllm(at);
+    role = role ? role : role_of_blank(at, head);
     return role ? role : role_by_content(at, head);
 }

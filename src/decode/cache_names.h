@@ -17,6 +17,9 @@ td_cache_hash td_cache_hash_end(td_sha256 *hash);
 /* Whether `name` is `prefix`, such as "c" for code, and such a hash. */
 bool td_is_cache_hash(td_str name, const char *prefix);
 
+/* Whether `name` is that of the folder in which Triton keeps one kernel's files. */
+bool td_is_triton_folder(td_str name);
+
 typedef enum {
     TD_FILE_UNKNOWN,
     TD_FILE_FX_ENTRY,
@@ -35,6 +38,7 @@ typedef enum {
     TD_FILE_BLOB,
     TD_FILE_PICKLE,
     TD_FILE_TORCH_SAVE,
+    TD_FILE_PACKAGE, /* A .pt2 with nothing left of its zip. Any other is unpacked. */
     TD_FILE_WEIGHTS,
     TD_FILE_PYC,
     TD_FILE_VLLM_INDEX,

@@ -1,0 +1,23 @@
+/* The result of `check`, and its two printed forms. */
+#ifndef TD_CHECK_FINDINGS_H
+#define TD_CHECK_FINDINGS_H
+
+#include "base/out.h"
+#include "check/problem.h"
+
+typedef struct {
+    const char *path;
+    td_problem problem;
+} td_finding;
+
+typedef struct {
+    TD_VEC(td_finding) list;
+    size_t files, errors;
+} td_findings;
+
+void td_put_findings(td_out *out, const td_findings *findings);
+
+/* Errors first, and only a few of each kind of warning. */
+void td_print_findings(td_out *out, const td_findings *findings);
+
+#endif
