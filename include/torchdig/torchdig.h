@@ -197,6 +197,15 @@ TD_API TD_NODISCARD td_error *td_bundle(td_dig *dig, const td_bundle_options *op
  */
 TD_API TD_NODISCARD td_error *td_verify(const char *path, const td_printer *printer, bool *intact);
 
+/**
+ * Write one HTML page that works offline. Nothing in it is masked. Needs artifacts, checksums and
+ * components.
+ *
+ * @return TD_ERR_NO_ANSWER if nothing passes the filter.
+ */
+TD_API TD_NODISCARD td_error *td_report(td_dig *dig, const td_filter *filter,
+                                        const td_target *target, const td_printer *printer);
+
 typedef struct {
     const char *get;    /**< Print only this field, such as "value.layers[0]". */
     const char *source; /**< The file that a .pyc is compared with. */

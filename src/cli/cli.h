@@ -75,7 +75,7 @@ extern const cli_option cli_options[OPT_COUNT];
 extern const cli_command *const cli_commands[]; /* Ends with NULL. */
 extern const cli_command cli_show, cli_ls, cli_cat, cli_extract, cli_repro, cli_bundle, cli_verify,
     cli_check, cli_keys, cli_why;
-extern const cli_command cli_inspect;
+extern const cli_command cli_inspect, cli_report;
 
 static inline bool cli_takes(const cli_command *command, int option)
 {

@@ -28,6 +28,6 @@ const cli_option cli_options[OPT_COUNT] = {
 };
 
 const cli_command *const cli_commands[] = {
-    &cli_show,  &cli_repro, &cli_why, &cli_keys,    &cli_bundle,  &cli_verify,
+    &cli_show,  &cli_repro, &cli_why, &cli_keys,    &cli_bundle,  &cli_report, &cli_verify,
     &cli_check, &cli_ls,    &cli_cat, &cli_extract, &cli_inspect, NULL,
 };

@@ -9,7 +9,7 @@ typedef struct {
     const td_filter *filter; /* Of the cache misses. The dig's other lists are narrowed already. */
     td_artifacts artifacts;  /* Those that the page may show. */
     size_t budget;           /* How many bytes of their text it may hold. */
-    /* Optional. Rewrites an artifact's text in place before it is escaped. */
+    /* Optional. Rewrites each text from the inputs in place, before it is cut or escaped. */
     void (*mask)(const void *context, char *text, size_t size);
     const void *context;
 } td_report_request;
