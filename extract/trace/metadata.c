@@ -96,12 +96,16 @@ static const char *place_of(td_dig *dig, td_arena *scratch, td_str file, td_str 
     return td_dig_place(dig, frame);
 }
 
-static void add_seconds(td_compile *compile, const metrics *m)
+static void add_seconds(td_compile *compile, const metrics *m, uint64_t now)
 {
+    /* Before PyTorch 2.6, a compile that failed has no times but those of its records. */
+    bool is_timed_by_log =
+        m->fail_type.size && isnan(compile->seconds) && now > compile->first_time;
     const double told[] = {
         td_str_to_double(m->seconds),
         td_str_to_double(m->microseconds) / 1e6,
         (td_str_to_double(m->end) - td_str_to_double(m->start)) / 1e6,
+        is_timed_by_log ? (double)(now - compile->first_time) / 1e6 : NAN,
         td_str_to_double(m->inductor_seconds),
     };
     for (size_t i = 0; i < TD_COUNT(told); i++) {
@@ -162,7 +166,7 @@ td_error *td_trace_read_metrics(const td_trace_step *step)
         compile->function = td_json_unquote(&dig->arena, m.function);
         compile->where = place_of(dig, &scratch, m.file, m.line);
     }
-    add_seconds(compile, &m);
+    add_seconds(compile, &m, step->record->time);
     if (compile->status == TD_COMPILE_INCOMPLETE) {
         compile->status = TD_COMPILE_OK;
         compile->phase = NULL;
