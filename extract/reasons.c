@@ -29,9 +29,11 @@ void td_add_graph_break(td_dig *dig, const td_compile *compile, td_str text)
     for (td_frame frame; td_str_next_line(&user_stack, &line);)
         if (td_frame_parse(line, &frame))
             where = td_str_of(td_dig_place(dig, frame));
-    td_str message = td_traceback_parse(text).raised.message;
-    td_dig_add_reason(dig, &dig->graph_breaks, compile,
-                      td_text_first_line(message.size ? message : text), where);
+    td_str message = td_traceback_parse(td_str_skip(text, user_stack.size)).raised.message;
+    reason = td_text_first_line(message.size ? message : text);
+    if (td_str_eat(&reason, "Graph break from "))
+        td_str_eat_end(&reason, ", consider setting:");
+    td_dig_add_reason(dig, &dig->graph_breaks, compile, reason, where);
 }
 
 void td_add_recompile_reasons(td_dig *dig, const td_compile *compile, td_str text)

@@ -6,10 +6,11 @@
 #include "extract/extractor.h"
 #include "input/unicode.h"
 
-static const char signs[] = "torch/_dynamo|torch/_inductor|torch/_functorch|torch\\_dynamo|"
-                            "torch\\_inductor|torch\\\\_|torch._dynamo.exc.|torch._inductor.exc.|"
-                            "InductorError: |BackendCompilerFailed: | [('|neuronx-cc|neuronxcc|"
-                            "[__|cache factors: ";
+static const char signs[] =
+    "torch/_dynamo|torch/_inductor|torch/_functorch|torch\\_dynamo|"
+    "torch\\_inductor|torch\\\\_|torch._dynamo.exc.|torch._inductor.exc.|"
+    "InductorError: |BackendCompilerFailed: | [('|TorchRuntimeError: |neuronx-cc|neuronxcc|"
+    "] torch._|neuron-cc|[NCC_|NEURON_CC_WRAPPER|[__|cache factors: ";
 
 static void td_console_cleanup(td_console *console)
 {
@@ -21,11 +22,18 @@ static void td_console_cleanup(td_console *console)
         td_buf_cleanup(&logger->id);
         td_buf_cleanup(&logger->text);
     }
-    TD_EACH (printout, console->printouts) {
-        td_buf_cleanup(&(*printout)->prefix);
-        td_buf_cleanup(&(*printout)->text);
-        td_buf_cleanup(&(*printout)->cause);
+    TD_EACH (entry, console->printouts.entries) {
+        td_printout *printout = entry->value;
+        if (!printout)
+            continue;
+        td_buf_cleanup(&printout->prefix);
+        td_buf_cleanup(&printout->text);
+        td_buf_cleanup(&printout->cause);
     }
+    td_buf_cleanup(&console->joiner.text);
+    td_buf_cleanup(&console->rewritten);
+    td_buf_cleanup(&console->key);
+    td_buf_cleanup(&console->test_file);
     td_neuron_log_cleanup(&console->neuron);
     td_buf_cleanup(&console->scratch);
     td_arena_cleanup(&console->arena);
@@ -72,16 +80,32 @@ static void take_vllm_factors(td_console *console, td_str launcher, td_str facto
     console->is_ours = true;
 }
 
+static void note_kill(td_console *console, td_str line)
+{
+    bool is_notice = td_str_is(line, "Killed") ||
+                     (td_str_has_any(line, "SIG|(core|oom|CANCELLED") &&
+                      td_str_has_any(line, "(SIGKILL)|(SIGSEGV)|(SIGABRT)|(core dumped)|oom-kill|"
+                                           "oom_kill| CANCELLED AT "));
+    if (is_notice && !console->kill_notice)
+        console->kill_notice = td_format(&console->arena, "A process was killed: %s",
+                                         td_text_clip(&console->arena, td_str_trim(line), 100));
+}
+
 static td_error *take_line(void *context, td_str raw)
 {
     td_console *console = context;
     console->line++;
-    td_str line = td_log_line_clean(raw, &console->scratch), launcher, rest;
+    if (!td_log_line_join(&console->joiner, &raw))
+        return NULL;
+    td_str line = td_log_line_clean(raw, &console->scratch), launcher, rest, rewritten = line;
     td_log_prefix prefix;
-    if (td_log_prefix_find(&line, &launcher, &prefix)) {
+    if (td_log_prefix_find(&rewritten, &launcher, &prefix) ||
+        (td_log_prefix_rewrite(&rewritten, &console->rewritten) &&
+         td_log_prefix_find(&rewritten, &launcher, &prefix))) {
         TD_TRY(td_console_end_printouts(console, &launcher));
-        return td_console_take_logged(console, launcher, prefix, line);
+        return td_console_take_logged(console, launcher, prefix, rewritten);
     }
+    note_kill(console, line);
     if (td_console_take_counters(console, line))
         return td_console_end_printouts(console, &(td_str){"", 0});
     if (td_str_cut(line, "torch.compile cache factors: ", &launcher, &rest))
@@ -89,7 +113,7 @@ static td_error *take_line(void *context, td_str raw)
     if (td_str_cut(line, "PyTorch version: ", NULL, &rest))
         td_dig_set_version(console->dig, "torch", rest);
     TD_TRY(td_neuron_log_take(&console->neuron, line, console->line));
-    return td_console_take_printed(console, line);
+    return td_console_take_printed(console, td_log_line_unlink(line, &console->rewritten));
 }
 
 static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
@@ -100,6 +124,7 @@ static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
     TD_TRY(td_content_lines(window, (td_content){text, 0}, (td_sink){take_line, &console}));
     TD_TRY(td_console_end_messages(&console));
     TD_TRY(td_console_end_printouts(&console, NULL));
+    td_console_note_unfinished(&console);
     bool is_neuron = td_neuron_log_finish(&console.neuron);
     if (!console.is_ours && !is_neuron) {
         dig->skipped_files++;
@@ -108,6 +133,8 @@ static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
     td_dig_add_input(dig, source, is_neuron ? "neuron" : "console", TD_KIND_LOG);
     if (console.other_error && !is_neuron && dig->failures.count == 0)
         td_dig_remark(dig, source, console.other_error);
+    if (console.kill_notice && dig->failures.count == 0)
+        td_dig_remark(dig, source, console.kill_notice);
     return NULL;
 }
 

@@ -1,25 +1,10 @@
-/* The messages of TORCH_LOGS. Each line of one has the same prefix; its first says what it is. */
-#include <math.h>
-
+/* What the messages of TORCH_LOGS tell. The first line of each says what it is. */
 #include "base/text.h"
-#include "extract/console/state.h"
+#include "extract/console/message.h"
 #include "extract/payload.h"
 #include "extract/reasons.h"
 
-typedef struct {
-    td_console *console;
-    td_logger *logger;
-    td_str first_line, body, text;
-    const char *name;
-} message;
-
-struct td_message_kind {
-    const char *starts;
-    td_error *(*read)(const message *m);
-    const char *name;
-};
-
-static td_compile *begin_compile(const message *m, td_str id)
+static td_compile *begin_compile(const td_message *m, td_str id)
 {
     td_dig *dig = m->console->dig;
     const td_logger *logger = m->logger;
@@ -32,36 +17,38 @@ static td_compile *begin_compile(const message *m, td_str id)
     return compile;
 }
 
-/* `is_first_step` means that an id whose code is built already has come round again. */
-static td_compile *compile_of(const message *m, bool is_first_step)
+static td_progress *progress_of(const td_message *m, bool is_first_step)
 {
     td_logger *logger = m->logger;
     td_str id = td_str_before(td_buf_str(&logger->id), "_");
-    td_compile *compile = td_table_get(&logger->compiles, id);
-    bool has_code = false;
-    if (compile && is_first_step)
-        TD_EACH (artifact, compile->artifacts)
-            has_code |= (*artifact)->kind == TD_KIND_OUTPUT_CODE ||
-                        (*artifact)->kind == TD_KIND_AOTI_WRAPPER;
-    if (!compile || has_code || (is_first_step && compile->status == TD_COMPILE_FAILED)) {
-        compile = begin_compile(m, id);
-        td_table_set(&m->console->arena, &logger->compiles, id, compile);
+    td_progress *progress = td_table_get(&logger->compiles, id);
+    if (!progress ||
+        (is_first_step && (progress->has_code || progress->compile->status == TD_COMPILE_FAILED))) {
+        progress = TD_NEW(&m->console->arena, td_progress);
+        if (!progress || !(progress->compile = begin_compile(m, id)))
+            return NULL;
+        td_table_set(&m->console->arena, &logger->compiles, id, progress);
     }
-    if (compile && compile->source == m->console->source)
-        compile->last_time = TD_MAX(compile->last_time, logger->time);
-    logger->has_finished &= compile == logger->latest;
-    logger->latest = compile;
+    if (progress->compile->source == m->console->source)
+        progress->compile->last_time = TD_MAX(progress->compile->last_time, logger->time);
+    logger->has_finished &= progress == logger->latest;
+    logger->latest = progress;
     logger->latest_line = logger->line;
-    return compile;
+    return progress;
 }
 
-/* A trace of the same process has all of this already. */
-static bool is_repeat(const message *m, const td_compile *compile)
+td_compile *td_message_compile(const td_message *m, bool is_first_step)
+{
+    const td_progress *progress = progress_of(m, is_first_step);
+    return progress ? progress->compile : NULL;
+}
+
+bool td_message_is_repeat(const td_message *m, const td_compile *compile)
 {
     return !compile || compile->source != m->console->source;
 }
 
-static td_artifact artifact_of(const message *m, td_compile *compile, const char *name)
+td_artifact td_message_artifact(const td_message *m, td_compile *compile, const char *name)
 {
     return (td_artifact){
         .name = name, .compile = compile, .source = m->console->source, .line = m->logger->line};
@@ -88,7 +75,7 @@ static const char *graph_name(td_str title)
     return NULL;
 }
 
-static td_error *read_graph(const message *m)
+static td_error *read_graph(const td_message *m)
 {
     td_str title = m->first_line;
     if (td_str_is(td_str_trim(title), "TRACED GRAPH") &&
@@ -102,58 +89,74 @@ static td_error *read_graph(const message *m)
     bool is_first =
         td_same(name, "dynamo_output_graph") ||
         (m->logger->id.size == 0 && !td_str_has_any(td_str_of(name), "post_grad|backward"));
-    td_compile *compile = compile_of(m, is_first);
-    m->logger->has_finished = false;
-    if (is_repeat(m, compile))
+    td_progress *progress = progress_of(m, is_first);
+    if (!progress)
         return NULL;
-    td_artifact artifact = artifact_of(m, compile, name);
+    td_artifact artifact = td_message_artifact(m, progress->compile, name);
+    bool is_lowered = td_same(name, "inductor_post_grad_graph");
     artifact.is_backward = td_same(name, "aot_backward_graph") ||
-                           (td_same(name, "inductor_post_grad_graph") &&
-                            td_str_has(td_str_before(graph, "):\n"), " tangents_"));
+                           (is_lowered && td_str_has(td_str_before(graph, "):\n"), " tangents_"));
+    progress->has_dynamo_graph |= td_same(name, "dynamo_output_graph");
+    progress->has_inductor_graph |= is_lowered;
+    progress->in_backward = is_lowered && artifact.is_backward;
+    if (artifact.is_backward)
+        m->logger->latest_with_backward = progress;
+    m->logger->has_finished = false;
+    m->logger->tells_steps = true;
+    if (td_message_is_repeat(m, progress->compile))
+        return NULL;
     return td_add_text(m->console->dig, artifact, graph, "py");
 }
 
-static td_error *read_code(const message *m)
+static td_error *read_code(const td_message *m)
 {
-    td_compile *compile = compile_of(m, false);
-    if (is_repeat(m, compile))
+    td_progress *progress = progress_of(m, false);
+    if (!progress)
+        return NULL;
+    td_compile *compile = progress->compile;
+    progress->has_code = m->logger->tells_steps = true;
+    m->logger->has_finished = false;
+    if (td_message_is_repeat(m, compile))
         return NULL;
     bool is_cpp = td_same(m->name, "inductor_output_code") &&
                   td_str_has(m->body, "AOTInductorModel") && !td_str_has(m->body, "\ndef ");
-    td_artifact artifact = artifact_of(m, compile, is_cpp ? "inductor_aot_code" : m->name);
+    td_artifact artifact = td_message_artifact(m, compile, is_cpp ? "inductor_aot_code" : m->name);
     artifact.is_backward = td_str_has(td_str_head(m->body, 100), "_backward'");
     return td_add_text(m->console->dig, artifact, m->body, "txt");
 }
 
 /* The message comes twice, and at info level only once the code has been built. */
-static td_error *read_code_written(const message *m)
+static td_error *read_code_written(const td_message *m)
 {
-    compile_of(m, false);
-    m->logger->has_finished |= m->logger->level == 'I';
+    td_message_compile(m, false);
+    if (m->logger->level == 'I')
+        m->logger->has_finished = m->logger->tells_builds = true;
     return NULL;
 }
 
-static td_error *read_kernel(const message *m)
+static td_error *read_kernel(const td_message *m)
 {
-    td_compile *compile = compile_of(m, false);
+    td_compile *compile = td_message_compile(m, false);
     if (!compile)
         return NULL;
+    m->logger->tells_steps = true;
+    m->logger->has_finished = false;
     td_str source = td_str_before(m->body, "\nmetadata: {"), name = TD_LITERAL("kernel");
     if (td_str_cut(source, "def ", NULL, &name))
         name = td_str_take(&name, td_is_word);
-    td_artifact artifact = artifact_of(m, compile, "kernel");
+    td_artifact artifact = td_message_artifact(m, compile, "kernel");
     artifact.kind = TD_KIND_KERNEL;
     return td_add_file(
         m->console->dig, artifact, source,
         td_format(&m->console->arena, "logged_kernels/%.*s.%s", TD_FMT(name), m->name));
 }
 
-static td_error *read_recompile(const message *m)
+static td_error *read_recompile(const td_message *m)
 {
     td_dig *dig = m->console->dig;
-    td_compile *compile = compile_of(m, true);
+    td_compile *compile = td_message_compile(m, true);
     td_str function, where, rest = m->body, line;
-    if (is_repeat(m, compile))
+    if (td_message_is_repeat(m, compile))
         return NULL;
     if (td_str_cut(td_str_skip(m->first_line, strlen("Recompiling function ")), " in ", &function,
                    &where)) {
@@ -168,7 +171,7 @@ static td_error *read_recompile(const message *m)
     return NULL;
 }
 
-static td_error *read_recompile_limit(const message *m)
+static td_error *read_recompile_limit(const td_message *m)
 {
     td_str function = {0};
     td_str_cut(m->body, "function: ", NULL, &function);
@@ -178,16 +181,16 @@ static td_error *read_recompile_limit(const message *m)
     return NULL;
 }
 
-static td_error *read_graph_break(const message *m)
+static td_error *read_graph_break(const td_message *m)
 {
-    td_compile *compile = compile_of(m, false);
-    if (!is_repeat(m, compile))
+    td_compile *compile = td_message_compile(m, false);
+    if (!td_message_is_repeat(m, compile))
         td_add_graph_break(m->console->dig, compile, m->text);
     return NULL;
 }
 
 /* "WON'T CONVERT NAME FILE line N". Below the level of a warning it is an ordinary fallback. */
-static td_error *read_suppressed_error(const message *m)
+static td_error *read_suppressed_error(const td_message *m)
 {
     td_str rest = td_str_trim(td_str_skip(m->first_line, strlen("WON'T CONVERT "))), line = {0};
     td_frame place = {0};
@@ -208,100 +211,20 @@ static td_error *read_suppressed_error(const message *m)
     return error;
 }
 
-static td_str key_in(td_str line)
-{
-    td_str key = {0};
-    td_str_cut(line, "for key ", NULL, &key);
-    return td_str_take(&key, td_is_dotted);
-}
-
-static td_lookup *add_lookup(const message *m, td_cache cache, td_str key, td_state state)
-{
-    td_dig *dig = m->console->dig;
-    td_logger *logger = m->logger;
-    td_compile *compile = compile_of(m, false);
-    td_lookup lookup = {cache,
-                        state,
-                        key.size ? td_text_copy(&dig->arena, key) : NULL,
-                        .seconds = NAN,
-                        .compile = compile,
-                        .rank = logger->rank,
-                        .pid = logger->pid,
-                        .source = m->console->source};
-    for (size_t i = dig->lookups.count; compile && is_repeat(m, compile) && i > 0; i--) {
-        td_lookup *known = dig->lookups.items[i - 1];
-        if (known->compile == compile && known->cache == cache &&
-            (!key.size || td_same(known->key, lookup.key))) {
-            td_dig_complete_lookup(dig, known);
-            return logger->lookups[cache] = known;
-        }
-    }
-    return logger->lookups[cache] = td_dig_add_lookup(dig, lookup);
-}
-
-static td_error *read_key(const message *m)
-{
-    td_str key = key_in(m->first_line);
-    /* PyTorch 2.4's AOTAutograd cache prints the other cache's heading. */
-    bool is_fx = td_str_starts(key, "f");
-    td_dig_gather_lines(m->console->dig, m->body);
-    const td_lookup *lookup =
-        add_lookup(m, is_fx ? TD_CACHE_FX : TD_CACHE_AOTAUTOGRAD, key, TD_STATE_UNKNOWN);
-    if (!lookup || is_repeat(m, lookup->compile))
-        return NULL;
-    return td_add_text(
-        m->console->dig,
-        artifact_of(m, lookup->compile, is_fx ? "fx_graph_cache_key" : "aotautograd_cache_key"),
-        m->body, "txt");
-}
-
-static td_error *read_outcome(const message *m)
-{
-    td_cache cache = td_str_starts(m->first_line, "fx") ? TD_CACHE_FX : TD_CACHE_AOTAUTOGRAD;
-    td_state state = td_str_has(m->first_line, "cache hit") ? TD_STATE_HIT : TD_STATE_MISS;
-    td_str key = key_in(m->first_line);
-    td_lookup *open = m->logger->lookups[cache];
-    if (!open || !td_str_is(key, open->key))
-        add_lookup(m, cache, key, state);
-    else if (open->state == TD_STATE_UNKNOWN)
-        open->state = state;
-    m->logger->lookups[cache] = NULL;
-    return NULL;
-}
-
-static td_error *read_bypass(const message *m)
-{
-    td_str reason = td_str_trim(m->text);
-    bool is_fx = td_str_eat(&reason, "Bypassing FX Graph Cache because '");
-    if (is_fx)
-        td_str_eat_end(&reason, "'");
-    else
-        td_str_cut(reason, "due to: ", NULL, &reason);
-    td_cache cache = is_fx ? TD_CACHE_FX : TD_CACHE_AOTAUTOGRAD;
-    td_lookup *lookup = m->logger->lookups[cache];
-    if (!lookup || lookup->state != TD_STATE_UNKNOWN || lookup->compile != compile_of(m, false))
-        lookup = add_lookup(m, cache, TD_LITERAL(""), TD_STATE_BYPASS);
-    if (lookup && lookup->source == m->console->source) {
-        lookup->state = TD_STATE_BYPASS;
-        lookup->reason = td_text_copy(&m->console->dig->arena, reason);
-    }
-    m->logger->lookups[cache] = NULL;
-    return NULL;
-}
-
 /* "create_symbol s0 = 8 for SOURCE", kept as the record that a trace would have. */
-static td_error *read_symbol(const message *m)
+static td_error *read_symbol(const td_message *m)
 {
     td_dig *dig = m->console->dig;
     td_str rest = td_str_skip(m->first_line, strlen("create_symbol "));
     td_str symbol = td_str_take(&rest, td_is_word);
     td_str value = td_str_eat(&rest, " = ") ? td_str_take(&rest, td_is_digit) : TD_LITERAL("");
-    td_compile *compile = compile_of(m, false);
-    if (is_repeat(m, compile) || value.size == 0 || !td_dig_wants(dig, TD_SKIP_ARTIFACTS))
+    td_compile *compile = td_message_compile(m, false);
+    if (td_message_is_repeat(m, compile) || value.size == 0 ||
+        !td_dig_wants(dig, TD_SKIP_ARTIFACTS))
         return NULL;
     td_artifact **records = &m->logger->records;
     if (!*records || (*records)->compile != compile)
-        *records = td_dig_add_artifact(dig, artifact_of(m, compile, "records"), NULL,
+        *records = td_dig_add_artifact(dig, td_message_artifact(m, compile, "records"), NULL,
                                        TD_LITERAL("records.jsonl"));
     td_piece piece = {0};
     const char *json = td_format(&m->console->arena,
@@ -325,105 +248,20 @@ static const td_message_kind kinds[] = {
     {"Recompiling function ", read_recompile},
     {"torch._dynamo hit config.", read_recompile_limit},
     {"Graph break in user code|Graph break: |Graph break (", read_graph_break},
+    {"Graph break from `", read_graph_break},
     {"WON'T CONVERT ", read_suppressed_error},
-    {"FX graph cache hash details|Autograd graph cache hash details", read_key},
+    {"FX graph cache hash details|Autograd graph cache hash details", td_read_key_message},
     {"fx graph cache hit for|fx graph cache miss for|AOTAutograd cache hit for|AOTAutograd cache "
      "miss for",
-     read_outcome},
-    {"Bypassing FX Graph Cache because|Bypassing autograd cache due to", read_bypass},
+     td_read_outcome_message},
+    {"Bypassing FX Graph Cache because|Bypassing autograd cache due to", td_read_bypass_message},
     {"create_symbol ", read_symbol},
 };
 
-static td_error *end_message(td_console *console, td_logger *logger)
-{
-    const td_message_kind *kind = logger->kind;
-    if (!kind)
-        return NULL;
-    logger->kind = NULL;
-    message m = {console, logger, .text = td_buf_str(&logger->text), .name = kind->name};
-    td_str_eat_end(&m.text, "\n");
-    m.body = m.text;
-    td_str_next_line(&m.body, &m.first_line);
-    console->is_ours = true;
-    return kind->read(&m);
-}
-
-td_error *td_console_end_messages(td_console *console)
-{
-    TD_EACH (entry, console->loggers.entries)
-        if (entry->value)
-            TD_TRY(end_message(console, entry->value));
-    return NULL;
-}
-
-static bool is_in_id(char c) { return td_is_digit(c) || c == '/' || c == '_' || c == '!'; }
-
-/* The text itself can start with brackets, so only what has the form of an id or a tag is one. */
-static td_str eat_id_and_tag(td_str *text)
-{
-    td_str rest = *text, id = {0};
-    if (td_str_eat(&rest, " [")) {
-        td_str inside = td_str_take(&rest, is_in_id);
-        if (td_str_has_any(inside, "/|!") && td_str_eat(&rest, "]")) {
-            id = inside;
-            *text = rest;
-        }
-    }
-    rest = *text;
-    if (td_str_eat(&rest, " [__") && td_str_take(&rest, td_is_word).size && td_str_eat(&rest, "]"))
-        *text = rest;
-    td_str_eat(text, " ");
-    return id;
-}
-
-static const td_message_kind *kind_of(td_str text)
+const td_message_kind *td_message_kind_of(td_str text)
 {
     for (size_t i = 0; text.size && !td_is_space(text.data[0]) && i < TD_COUNT(kinds); i++)
         if (td_str_starts_any(text, kinds[i].starts))
             return &kinds[i];
     return NULL;
-}
-
-static td_logger *find_logger(td_console *console, uint64_t pid, int rank)
-{
-    const uint64_t key[] = {pid, (uint64_t)rank};
-    td_entry *entry =
-        td_table_entry(&console->arena, &console->loggers, (td_str){(const char *)key, sizeof key});
-    if (entry && !entry->value && (entry->value = TD_NEW(&console->arena, td_logger)))
-        *(td_logger *)entry->value = (td_logger){.pid = pid, .rank = rank};
-    return entry ? entry->value : NULL;
-}
-
-td_error *td_console_take_logged(td_console *console, td_str launcher, td_log_prefix prefix,
-                                 td_str text)
-{
-    td_logger *logger = find_logger(console, prefix.pid, td_launcher_rank(launcher));
-    if (!logger)
-        return td_error_no_memory();
-    td_str id = eat_id_and_tag(&text);
-    console->is_ours |= td_str_has_any(prefix.site, "_dynamo|_inductor|_functorch");
-    bool continues =
-        logger->time == prefix.time && td_str_equal(td_buf_str(&logger->site), prefix.site);
-    const td_message_kind *kind = kind_of(text);
-    /* One call can log twice in a millisecond, but never two kinds of message. */
-    if (!continues || (kind && (!logger->kind || kind == logger->kind))) {
-        TD_TRY(end_message(console, logger));
-        logger->site.size = logger->id.size = logger->text.size = 0;
-        td_buf_add(&logger->site, prefix.site);
-        td_buf_add(&logger->id, id);
-        logger->kind = kind;
-        logger->time = prefix.time;
-        logger->level = prefix.level;
-        logger->line = console->line;
-    }
-    if (!logger->kind)
-        return NULL;
-    td_buf_add(&logger->text, text);
-    td_buf_putc(&logger->text, '\n');
-    if (logger->text.size <= TD_TEXT_LIMIT)
-        return NULL;
-    td_warn(console->dig, console->source, logger->line, "limit",
-            "the message is longer than the limit of %zu MiB, and was cut there",
-            TD_TEXT_LIMIT >> 20);
-    return end_message(console, logger);
 }

@@ -7,45 +7,65 @@
 
 typedef struct td_message_kind td_message_kind;
 
+/* A compile, and how far this log has shown it to get. */
+typedef struct {
+    td_compile *compile;
+    bool has_dynamo_graph, has_inductor_graph, has_code;
+    bool in_backward;
+} td_progress;
+
 /* A process that logs through TORCH_LOGS. Nothing marks the end of its message, so that is kept
  * until its next one starts. */
 typedef struct {
     uint64_t pid;
     int rank;
-    td_table compiles; /* By id. */
-    td_compile *latest;
+    td_table compiles; /* From an id to a td_progress. */
+    td_progress *latest, *latest_with_backward;
     uint64_t latest_line;
+    bool tells_steps;  /* It logs graphs, keys or code, so no compile passes unseen. */
+    bool tells_builds; /* It logs when code has been built. */
     bool has_finished; /* Its latest compile's code has been built. */
     td_lookup *lookups[TD_CACHE_COUNT];
     td_artifact *records;
 
     const td_message_kind *kind; /* Of the open message; NULL if there is none worth keeping. */
     td_buf site, id, text;
-    uint64_t time, line;
+    uint64_t time, line, last_line;
     char level;
 } td_logger;
+
+typedef TD_VEC(td_logger *) td_loggers;
 
 /* A traceback on its way, behind the prefix of one rank or process. */
 typedef struct {
     td_buf prefix, text;
     td_buf cause; /* A compile error that this traceback is chained to. */
-    uint64_t line, last_line;
-    size_t message_lines;
+    uint64_t line;
+    size_t exception_start, exception_size, message_lines;
     bool is_open, has_exception;
+    bool in_worker; /* Its message quotes a compile worker's traceback. */
 } td_printout;
 
 typedef struct {
     td_dig *dig;
     const td_source *source;
     td_arena arena;
-    td_buf scratch;
+    td_log_joiner joiner;
+    td_buf scratch, rewritten, key;
     uint64_t line;
     bool is_ours; /* Something of a compiler's was found. */
     bool after_counters;
     const char *other_error; /* The last one that has nothing to do with compiling. */
+    const char *kill_notice; /* The first line that tells of a signal. */
 
-    td_table loggers; /* By pid and rank. */
-    TD_VEC(td_printout *) printouts;
+    td_table loggers;         /* By pid and rank. */
+    td_table loggers_of_rank; /* From a rank to its td_loggers. */
+    td_table printouts;       /* By the key of their prefix. */
+    bool has_key_of_size[TD_LAUNCHER_LIMIT + 1];
+    size_t open_printouts;
+    td_printout *latest_printout;
+    td_buf test_file; /* With `test_line`, the last place of the user's that pytest listed. */
+    int test_line;
     td_neuron_log neuron;
 } td_console;
 
@@ -60,6 +80,14 @@ bool td_console_take_counters(td_console *console, td_str line);
 /* Ends the open traceback behind `launcher`, or with NULL all of them. */
 td_error *td_console_end_printouts(td_console *console, const td_str *launcher);
 td_error *td_console_end_messages(td_console *console);
+
+td_error *td_console_end_message(td_console *console, td_logger *logger);
+
+/* Whether a traceback tells of a failed compile. */
+bool td_is_compile_error(td_str text, const td_traceback *traceback);
+
+/* At the end of the log: marks the compiles that were begun and never built. */
+void td_console_note_unfinished(td_console *console);
 
 /* Adds the failure in a traceback. `logger` and `place` are known for one that PyTorch logged. */
 td_error *td_console_add_failure(td_console *console, td_str text, int rank, uint64_t line,

@@ -1,127 +1,92 @@
-/* Tracebacks that Python or a framework printed, and the failures in them. */
+/* Gathers the lines of the tracebacks that Python or a framework printed, process by process. */
 #include "base/text.h"
 #include "extract/console/state.h"
-#include "extract/payload.h"
 
-/* How many lines of a message are kept, since nothing marks its end; and how many tracebacks may be
- * on their way at once. */
-enum { MESSAGE_LINES = 2000, OPEN_PRINTOUTS = 1024 };
+/* How much of a traceback is kept, since nothing marks the end of its message. */
+enum { MESSAGE_LINES = 2000 };
+#define LONGEST_PRINTOUT TD_MIB(4)
 
 static const char heading[] = "Traceback (most recent call last)";
-static const char compile_errors[] =
-    "BackendCompilerFailed|InductorError|InternalTorchDynamoError|TorchRuntimeError|Unsupported|"
-    "LoweringException|CppCompileError|SubprocException|FailOnRecompileLimitHit";
 
-static bool is_compile_error(td_str text, const td_traceback *traceback)
-{
-    td_str type = traceback->raised.type;
-    if (type.size == 0 ||
-        td_str_is_any(type, "ChildFailedError|KeyboardInterrupt|SystemExit|SignalException"))
-        return false;
-    return traceback->stage || td_str_is_any(type, compile_errors) ||
-           td_str_starts_any(text, "torch._dynamo.exc.|torch._inductor.exc.");
-}
+/* What other programs print after a traceback, and no message starts a line with. */
+static const char afterwords[] =
+    "Exception ignored|[W|[rank|```|srun: |slurmstepd: |wandb: |"
+    "======================================================================|"
+    "----------------------------------------------------------------------";
 
-static bool has_artifact(const td_compile *compile, const char *name)
+/* Some Windows consoles are copied with an empty line after every line. */
+static void undo_double_spacing(td_buf *text)
 {
-    TD_EACH (artifact, compile->artifacts)
-        if (td_same((*artifact)->name, name))
-            return true;
-    return false;
-}
-
-/* A traceback names no process. One whose last compile never got built is the likely one. */
-static td_logger *find_logger(const td_console *console, int rank)
-{
-    td_logger *best = NULL;
-    TD_EACH (entry, console->loggers.entries) {
-        td_logger *logger = entry->value;
-        if (!logger || !logger->latest || (rank >= 0 && logger->rank >= 0 && logger->rank != rank))
-            continue;
-        bool is_open = !logger->has_finished, best_is_open = best && !best->has_finished;
-        if (!best || is_open > best_is_open ||
-            (is_open == best_is_open && logger->latest_line > best->latest_line))
-            best = logger;
+    td_str whole = td_buf_str(text), rest, line;
+    while (td_str_eat(&whole, "\n"))
+        continue;
+    size_t count = 0;
+    for (rest = whole; td_str_next_line(&rest, &line); count++)
+        if (count % 2 && line.size)
+            return;
+    if (count < 6)
+        return;
+    text->size = 0;
+    for (rest = whole; td_str_next_line(&rest, &line); td_str_eat(&rest, "\n")) {
+        memmove(text->data + text->size, line.data, line.size);
+        text->size += line.size;
+        text->data[text->size++] = '\n';
     }
-    return best;
 }
 
-static td_compile *find_compile(const td_logger *logger, const td_failure *failure)
+static bool is_pytest(const td_printout *printout)
 {
-    td_compile *compile = logger ? logger->latest : NULL;
-    if (!compile || compile->status == TD_COMPILE_FAILED)
-        return compile;
-    /* Dynamo fails before it logs a graph, so a compile that has one is an earlier, healthy one. */
-    if (td_same(failure->info.stage, "dynamo"))
-        return has_artifact(compile, "dynamo_output_graph") || logger->has_finished ? NULL
-                                                                                    : compile;
-    for (size_t i = logger->compiles.entries.count;
-         failure->is_backward && logger->has_finished && i > 0; i--) {
-        td_compile *earlier = logger->compiles.entries.items[i - 1].value;
-        if (earlier && has_artifact(earlier, "aot_backward_graph"))
-            return earlier;
-    }
-    return compile;
+    td_str prefix = td_buf_str(&printout->prefix);
+    return td_str_ends(prefix, "  ") && td_str_ends(td_str_trim_end(prefix), "E");
 }
 
-td_error *td_console_add_failure(td_console *console, td_str text, int rank, uint64_t line,
-                                 td_logger *logger, td_frame place)
+static void note_other_error(td_console *console, td_exception raised)
 {
-    td_dig *dig = console->dig;
-    td_traceback traceback = td_traceback_parse(text);
-    if (traceback.raised.type.size == 0)
-        return NULL;
-    const char *by_wrapper = td_stage_of_wrapper(traceback.raised.type);
-    bool is_telling =
-        traceback.stage && !(td_same(traceback.stage, "dynamo") && !td_same(by_wrapper, "dynamo"));
-    td_failure failure = {
-        .info.rank = rank,
-        .info.stage = is_telling && !td_same(by_wrapper, "inductor") ? traceback.stage : by_wrapper,
-        .info.where =
-            td_dig_place(dig, traceback.user_frame.file.size ? traceback.user_frame : place),
-        .source = console->source,
-        .is_backward = traceback.is_backward,
-    };
-    failure.compile = find_compile(logger ? logger : find_logger(console, rank), &failure);
-    console->is_ours = true;
-    size_t known = dig->failures.count;
-    td_dig_add_failure(dig, failure, traceback.raised);
-    return td_add_failing_command(dig, known, line);
+    if (td_is_upper(td_str_at(raised.type, 0)) && !td_str_is(raised.type, "ChildFailedError"))
+        console->other_error =
+            td_format(&console->arena, "It has an error from outside the compiler: %.*s: %s",
+                      TD_FMT(raised.type),
+                      td_text_clip(&console->arena, td_text_first_line(raised.message), 200));
 }
 
 static td_error *end_printout(td_console *console, td_printout *printout)
 {
+    if (!printout || !printout->is_open)
+        return NULL;
     printout->is_open = false;
+    console->open_printouts--;
+    undo_double_spacing(&printout->text);
     td_str text = td_buf_str(&printout->text);
     td_traceback traceback = td_traceback_parse(text);
-    if (!is_compile_error(text, &traceback)) {
-        td_str first_line = td_text_first_line(traceback.raised.message);
-        if (traceback.raised.type.size && !td_str_is(traceback.raised.type, "ChildFailedError"))
-            console->other_error = td_format(
-                &console->arena, "It has an error from outside the compiler: %.*s: %s",
-                TD_FMT(traceback.raised.type), td_text_clip(&console->arena, first_line, 200));
+    if (!td_is_compile_error(text, &traceback)) {
+        note_other_error(console, traceback.raised);
         text = td_buf_str(&printout->cause);
     }
-    if (text.size == 0)
-        return NULL;
-    /* The last graph may still be waiting for the end of its message. */
-    TD_TRY(td_console_end_messages(console));
+    td_frame place = {0};
+    if (is_pytest(printout))
+        place = (td_frame){td_buf_str(&console->test_file), .line = console->test_line};
     return td_console_add_failure(console, text, td_launcher_rank(td_buf_str(&printout->prefix)),
-                                  printout->line, NULL, (td_frame){0});
+                                  printout->line, NULL, place);
 }
 
 td_error *td_console_end_printouts(td_console *console, const td_str *launcher)
 {
-    TD_EACH (each, console->printouts) {
-        td_printout *printout = *each;
-        td_str rest = launcher ? *launcher : TD_LITERAL("");
-        bool is_same = td_launcher_prefix_eat(&rest, td_buf_str(&printout->prefix)) &&
-                       rest.size == 0 &&
-                       (launcher && launcher->size > 0) == (printout->prefix.size > 0);
-        if (printout->is_open && (!launcher || (is_same && printout->has_exception)))
-            TD_TRY(end_printout(console, printout));
+    if (!launcher) {
+        TD_EACH (entry, console->printouts.entries)
+            TD_TRY(end_printout(console, entry->value));
+    } else if (console->open_printouts) {
+        td_launcher_key(&console->key, *launcher);
+        td_printout *printout = td_table_get(&console->printouts, td_buf_str(&console->key));
+        if (printout && printout->has_exception)
+            return end_printout(console, printout);
     }
     return NULL;
+}
+
+static bool starts_compile_error(td_str line)
+{
+    return td_str_starts_any(line, "torch._dynamo.exc.|torch._inductor.exc.|"
+                                   "BackendCompilerFailed: |InductorError: |TorchRuntimeError: ");
 }
 
 /* The launcher's prefix, if the line is a traceback's first frame or a compile error by itself. */
@@ -129,14 +94,15 @@ static bool find_start(td_str line, td_str *prefix)
 {
     td_frame frame;
     td_exception exception;
-    if (td_str_cut(line, "  File \"", prefix, NULL) || td_str_cut(line, "File \"", prefix, NULL))
+    if (td_str_cut(line, "File \"", prefix, NULL)) {
+        td_str_eat_end(prefix, "  ");
         return td_frame_parse(td_str_skip(line, prefix->size), &frame);
+    }
     *prefix = td_str_head(line, 0);
     if (td_frame_parse(line, &frame))
         return true;
     if (!td_str_cut(line, "torch._dynamo.exc.", prefix, NULL) &&
-        !td_str_cut(line, "torch._inductor.exc.", prefix, NULL) &&
-        !td_str_starts_any(line, "BackendCompilerFailed: |InductorError: "))
+        !td_str_cut(line, "torch._inductor.exc.", prefix, NULL) && !starts_compile_error(line))
         return false;
     /* Not pytest's one-line summary, and not code or prose that mentions the class. */
     td_str rest = td_str_skip(line, prefix->size), before = td_str_trim_end(*prefix);
@@ -145,101 +111,164 @@ static bool find_start(td_str line, td_str *prefix)
            (before.size == 0 || !td_is_lower(before.data[before.size - 1]));
 }
 
+static void clear_text(td_printout *printout)
+{
+    printout->text.size = printout->message_lines = 0;
+    printout->has_exception = printout->in_worker = false;
+}
+
+static td_error *reopen(td_console *console, td_printout *printout)
+{
+    TD_TRY(end_printout(console, printout));
+    clear_text(printout);
+    printout->cause.size = 0;
+    printout->line = console->line;
+    printout->is_open = true;
+    console->open_printouts++;
+    return NULL;
+}
+
 static td_error *open_printout(td_console *console, td_str prefix, td_printout **out)
 {
-    td_printout *chosen = NULL;
-    TD_EACH (printout, console->printouts)
-        if (!chosen || (chosen->is_open &&
-                        (!(*printout)->is_open || (*printout)->last_line < chosen->last_line)))
-            chosen = *printout;
-    if (!chosen || (chosen->is_open && console->printouts.count < OPEN_PRINTOUTS)) {
-        chosen = TD_NEW(&console->arena, td_printout);
-        if (!chosen)
-            return td_error_no_memory();
-        TD_PUSH(&console->arena, console->printouts, chosen);
-        TD_TRY(td_checkpoint());
-    }
-    if (chosen->is_open)
-        TD_TRY(end_printout(console, chosen));
-    chosen->prefix.size = chosen->text.size = chosen->cause.size = chosen->message_lines = 0;
-    td_buf_add(&chosen->prefix, prefix);
-    chosen->line = console->line;
-    chosen->is_open = true;
-    chosen->has_exception = false;
-    *out = chosen;
+    td_launcher_key(&console->key, prefix);
+    console->has_key_of_size[console->key.size] = true;
+    td_entry *entry =
+        td_table_entry(&console->arena, &console->printouts, td_buf_str(&console->key));
+    if (entry && !entry->value)
+        entry->value = TD_NEW(&console->arena, td_printout);
+    td_printout *printout = *out = entry ? entry->value : NULL;
+    if (!printout)
+        return td_error_no_memory();
+    TD_TRY(reopen(console, printout));
+    printout->prefix.size = 0;
+    td_buf_add(&printout->prefix, prefix);
     return NULL;
 }
 
 /* A framework's own error may be chained to the compiler's, which is still the failure. */
 static void chain(td_printout *printout)
 {
+    undo_double_spacing(&printout->text);
     td_str text = td_buf_str(&printout->text);
     td_traceback traceback = td_traceback_parse(text);
-    if (is_compile_error(text, &traceback)) {
+    if (td_is_compile_error(text, &traceback)) {
         printout->cause.size = 0;
         td_buf_add(&printout->cause, text);
     }
-    printout->text.size = printout->message_lines = 0;
-    printout->has_exception = false;
+    clear_text(printout);
+}
+
+static void append(td_printout *printout, td_str line)
+{
+    td_exception exception;
+    if (!printout->has_exception && td_exception_parse(line, &exception)) {
+        printout->has_exception = true;
+        printout->exception_start = printout->text.size;
+        printout->exception_size = line.size;
+    }
+    printout->in_worker = (printout->in_worker || td_str_has(line, "in a subprocess")) &&
+                          !td_str_starts(line, "Set TORCH");
+    td_buf_add(&printout->text, line);
+    td_buf_putc(&printout->text, '\n');
+}
+
+/* Ranks that have no prefixes print the same error into each other's. */
+static bool repeats_exception(const td_printout *printout, td_str line)
+{
+    td_str from = td_str_skip(td_buf_str(&printout->text), printout->exception_start);
+    return td_str_equal(td_str_head(from, printout->exception_size), line);
 }
 
 static td_error *add_line(td_console *console, td_printout *printout, td_str line)
 {
-    bool is_chaining =
-        td_str_starts_any(line, "During handling of the above|The above exception was the direct");
-    bool is_heading = td_str_has(line, heading);
-    bool in_worker = (is_chaining || is_heading) &&
-                     td_str_has(td_buf_str(&printout->text), "in a subprocess") &&
-                     !td_str_has(td_buf_str(&printout->text), "\nSet TORCH");
-    td_exception exception;
-    printout->last_line = console->line;
-    if (is_chaining && !in_worker) {
+    console->latest_printout = printout;
+    if (td_str_ends(line, "  ")) /* A terminal's padding. */
+        line = td_str_trim_end(line);
+    if (!printout->in_worker &&
+        td_str_starts_any(line,
+                          "During handling of the above|The above exception was the direct")) {
         chain(printout);
         return NULL;
     }
-    if (printout->has_exception &&
-        ((is_heading && !in_worker) || ++printout->message_lines > MESSAGE_LINES ||
-         td_str_starts_any(line, "Exception ignored|[W|[rank")))
+    if (printout->text.size > LONGEST_PRINTOUT)
         return end_printout(console, printout);
-    printout->has_exception |= td_exception_parse(line, &exception);
-    if (printout->text.size > TD_MIB(4))
-        return end_printout(console, printout);
-    td_buf_add(&printout->text, line);
-    td_buf_putc(&printout->text, '\n');
+    if (printout->has_exception) {
+        bool is_own = !printout->in_worker;
+        if ((is_own && td_str_has(line, heading)) || ++printout->message_lines > MESSAGE_LINES ||
+            td_str_starts_any(line, afterwords))
+            return end_printout(console, printout);
+        if (is_own && repeats_exception(printout, line))
+            return NULL;
+        if (is_own && starts_compile_error(line) &&
+            !td_str_ends(td_buf_str(&printout->text), "raised:\n"))
+            TD_TRY(reopen(console, printout));
+    }
+    append(printout, line);
     return NULL;
 }
 
-/* An empty prefix fits every line, so the longest prefix that fits says whose line it is. */
-static td_printout *find_owner(const td_console *console, td_str *line)
+static bool fits(const td_printout *printout, td_str *line)
 {
-    td_printout *owner = NULL;
-    td_str whole = *line;
-    TD_EACH (each, console->printouts) {
-        td_printout *printout = *each;
-        td_str rest = whole;
-        if (!printout->is_open || !td_launcher_prefix_eat(&rest, td_buf_str(&printout->prefix)))
-            continue;
-        if (!owner || rest.size < line->size ||
-            (rest.size == line->size && printout->last_line > owner->last_line)) {
-            owner = printout;
-            *line = rest;
-        }
+    return printout && printout->is_open &&
+           td_launcher_prefix_eat(line, td_buf_str(&printout->prefix));
+}
+
+/* An empty prefix fits every line, so the longest prefix that fits says whose line it is. */
+static td_printout *find_owner(td_console *console, td_str *line)
+{
+    td_str rest = *line;
+    if (console->open_printouts == 0)
+        return NULL;
+    /* An empty line may have lost its prefix, or a part of it. */
+    if (fits(console->latest_printout, &rest) && rest.size == 0) {
+        *line = rest;
+        return console->latest_printout;
     }
-    return owner;
+    td_launcher_key(&console->key, *line);
+    for (size_t size = console->key.size + 1; size-- > 0;) {
+        td_printout *printout =
+            console->has_key_of_size[size]
+                ? td_table_get(&console->printouts, td_str_head(td_buf_str(&console->key), size))
+                : NULL;
+        if (fits(printout, line))
+            return printout;
+    }
+    return NULL;
+}
+
+/* pytest lists frames as "tests/test_a.py:12: in test_f", and marks only the error with an "E". */
+static td_error *take_unowned(td_console *console, td_str line)
+{
+    td_str file, rest;
+    uint64_t number;
+    if (console->latest_printout && is_pytest(console->latest_printout))
+        TD_TRY(end_printout(console, console->latest_printout));
+    if (!td_str_cut(line, ".py:", &file, &rest) || !td_str_eat_u64(&rest, &number) ||
+        number > INT32_MAX || !(td_str_is(td_str_trim(rest), ":") || td_str_starts(rest, ": in ")))
+        return NULL;
+    td_str_rcut(file, " ", NULL, &file);
+    file.size += strlen(".py");
+    if (td_is_user_file(file)) {
+        console->test_file.size = 0;
+        td_buf_add(&console->test_file, file);
+        console->test_line = (int)number;
+    }
+    return NULL;
 }
 
 td_error *td_console_take_printed(td_console *console, td_str line)
 {
     td_str rest = line, prefix;
     td_printout *owner = find_owner(console, &rest);
-    /* What starts behind a further prefix is another process's. */
-    bool starts = find_start(owner ? rest : line, &prefix) &&
-                  (!owner || td_str_trim(prefix).size) &&
-                  (!owner || td_str_has_any(prefix, "]|)|:"));
-    if (starts) {
-        prefix = td_str_head(line, line.size - (owner ? rest.size : line.size) + prefix.size);
-        TD_TRY(open_printout(console, prefix, &owner));
-        rest = td_str_skip(line, prefix.size);
+    /* What starts behind a further prefix is another process's, or pytest's. */
+    bool starts = find_start(rest, &prefix) &&
+                  (!owner || td_str_has_any(prefix, "]|)|:") || td_str_starts(prefix, "E  "));
+    size_t length = line.size - rest.size + prefix.size;
+    if (starts && length <= TD_LAUNCHER_LIMIT) {
+        TD_TRY(open_printout(console, td_str_head(line, length), &owner));
+        rest = td_str_skip(line, length);
+    } else if (!owner || owner->prefix.size == 0) {
+        TD_TRY(take_unowned(console, line));
     }
     return owner ? add_line(console, owner, rest) : NULL;
 }

@@ -3,53 +3,131 @@
 #include "extract/trace/state.h"
 #include "input/unicode.h"
 
+/* One process. Its record is held back until its next one, since others write in between. */
+typedef struct {
+    td_buf prefix, record;
+} stream;
+
 typedef struct {
     td_sink spool;
-    td_buf scratch, prefix, pending;
+    td_arena arena;
+    td_table streams; /* By the key of their prefix. */
+    stream *latest;
+    td_log_joiner joiner;
+    td_buf scratch, key, ready;
 } cleaner;
 
 static void cleaner_cleanup(cleaner *c)
 {
+    TD_EACH (entry, c->streams.entries) {
+        stream *each = entry->value;
+        if (each) {
+            td_buf_cleanup(&each->prefix);
+            td_buf_cleanup(&each->record);
+        }
+    }
+    td_buf_cleanup(&c->joiner.text);
     td_buf_cleanup(&c->scratch);
-    td_buf_cleanup(&c->prefix);
-    td_buf_cleanup(&c->pending);
+    td_buf_cleanup(&c->key);
+    td_buf_cleanup(&c->ready);
+    td_arena_cleanup(&c->arena);
 }
 
 bool td_trace_find_first(td_str head, bool *is_plain)
 {
+    /* A paste often starts after the prefix of its first line. */
+    enum { ENOUGH_HEADERS = 4 };
     TD_AUTO(td_buf) scratch = {0};
-    for (td_str raw, before; td_str_next_line(&head, &raw);) {
+    int headers = 0;
+    *is_plain = true;
+    for (td_str raw, before; headers < ENOUGH_HEADERS && td_str_next_line(&head, &raw);) {
         td_str line = td_log_line_clean(raw, &scratch);
         if (td_trace_header_find(&line, &before)) {
-            *is_plain = line.data == raw.data;
-            return true;
+            *is_plain &= line.data == raw.data && line.size == raw.size;
+            headers++;
         }
     }
-    return false;
+    return headers > 0;
 }
 
 static td_error *flush(cleaner *c)
 {
-    td_str bytes = td_buf_str(&c->pending);
-    c->pending.size = 0;
+    td_str bytes = td_buf_str(&c->ready);
+    c->ready.size = 0;
     return c->spool.write(c->spool.context, bytes);
 }
 
-/* The lines of other programs become empty ones, so that line numbers still hold. */
+static td_error *release(cleaner *c, stream *s)
+{
+    td_buf_add(&c->ready, td_buf_str(&s->record));
+    s->record.size = 0;
+    return c->ready.size > TD_KIB(64) ? flush(c) : NULL;
+}
+
+static bool eat_prefix(const stream *s, td_str *line)
+{
+    td_str rest = *line;
+    if (!td_launcher_prefix_eat(&rest, td_buf_str(&s->prefix)) ||
+        !td_str_starts_any(rest, "\t|    "))
+        return false;
+    *line = rest;
+    return true;
+}
+
+/* The stream whose payload `line` continues, which is then left without its prefix. */
+static stream *find_owner(cleaner *c, td_str *line)
+{
+    enum { TABS_IN_PREFIX = 4 };
+    if (c->latest && eat_prefix(c->latest, line))
+        return c->latest;
+    td_str rest = *line;
+    for (int tabs = 0; tabs < TABS_IN_PREFIX && td_str_cut(rest, "\t", NULL, &rest); tabs++) {
+        size_t length = line->size - rest.size - 1;
+        td_launcher_key(&c->key, td_str_head(*line, length));
+        stream *owner = td_table_get(&c->streams, td_buf_str(&c->key));
+        if (!owner)
+            continue;
+        /* The header's prefix may lack a space or a time, but then the tab must be the payload's.
+         */
+        if (td_str_has(td_buf_str(&owner->prefix), "\t"))
+            return eat_prefix(owner, line) ? owner : NULL;
+        *line = td_str_skip(*line, length);
+        return owner;
+    }
+    return NULL;
+}
+
+static td_error *begin_record(cleaner *c, td_str prefix)
+{
+    td_launcher_key(&c->key, prefix);
+    td_entry *entry = td_table_entry(&c->arena, &c->streams, td_buf_str(&c->key));
+    if (entry && !entry->value)
+        entry->value = TD_NEW(&c->arena, stream);
+    if (!entry || !entry->value)
+        return td_error_no_memory();
+    c->latest = entry->value;
+    c->latest->prefix.size = 0;
+    td_buf_add(&c->latest->prefix, td_str_head(prefix, TD_LAUNCHER_LIMIT));
+    return release(c, c->latest);
+}
+
+/* The lines of other programs become empty ones, so that one process's line numbers still hold. */
 static td_error *take_line(void *context, td_str raw)
 {
     cleaner *c = context;
-    td_str before, line = td_log_line_clean(raw, &c->scratch), payload = line;
-    if (td_launcher_prefix_eat(&payload, td_buf_str(&c->prefix)) &&
-        td_str_starts_any(payload, "\t|    ")) {
-        td_buf_add(&c->pending, payload);
-    } else if (td_trace_header_find(&line, &before)) {
-        c->prefix.size = 0;
-        td_buf_add(&c->prefix, before);
-        td_buf_add(&c->pending, line);
-    }
-    td_buf_putc(&c->pending, '\n');
-    return c->pending.size > TD_KIB(64) ? flush(c) : td_checkpoint();
+    bool is_whole = td_log_line_join(&c->joiner, &raw);
+    td_str before, line = is_whole ? td_log_line_clean(raw, &c->scratch) : TD_LITERAL("");
+    stream *owner = find_owner(c, &line);
+    if (owner)
+        c->latest = owner;
+    else if (td_trace_header_find(&line, &before))
+        TD_TRY(begin_record(c, before));
+    else
+        line.size = 0;
+    td_buf *out = c->latest ? &c->latest->record : &c->ready;
+    td_buf_add(out, line);
+    td_buf_putc(out, '\n');
+    return td_checkpoint();
 }
 
 td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source, td_span *out)
@@ -66,6 +144,8 @@ td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source,
     uint64_t start = dig->spool.size;
     TD_AUTO(cleaner) c = {.spool = td_spool_sink(&dig->spool)};
     TD_TRY(td_content_lines(window, (td_content){*out, 0}, (td_sink){take_line, &c}));
+    TD_EACH (entry, c.streams.entries)
+        TD_TRY(release(&c, entry->value));
     TD_TRY(flush(&c));
     *out = td_spool_since(&dig->spool, start);
     return NULL;

@@ -39,24 +39,158 @@ static td_str without_line_end(td_str line)
     return line;
 }
 
+static void add_without_colours(td_buf *out, td_str text)
+{
+    while (text.size) {
+        td_buf_add(out, td_str_take(&text, is_ordinary));
+        if (text.size && !eat_escape(&text)) {
+            td_buf_putc(out, text.data[0]);
+            text = td_str_skip(text, 1);
+        }
+    }
+}
+
+/* What is left of `stroke` after a bar such as "load:  20%|##   | 2/10 [00:02<00:08, 1.0it/s]". */
+static bool eat_progress_bar(td_str *stroke)
+{
+    td_str bar, rest;
+    return td_str_cut(*stroke, "%|", &bar, &rest) && !td_str_has(bar, ".py:") &&
+           td_str_cut(rest, "]", NULL, stroke);
+}
+
+/* A progress bar draws and wipes itself after carriage returns, and ends no line. */
+static void add_without_bars(td_buf *out, td_str text)
+{
+    td_str stroke = td_str_before(text, "\r");
+    text = td_str_skip(text, stroke.size + 1);
+    if (text.size)
+        eat_progress_bar(&stroke);
+    add_without_colours(out, stroke);
+    while (td_str_next(&text, "\r", &stroke)) {
+        eat_progress_bar(&stroke);
+        if (text.size == 0 || td_str_trim(stroke).size)
+            add_without_colours(out, stroke);
+    }
+}
+
+static td_str without_suffix(td_str text)
+{
+    enum { LONGEST_SUFFIX = 400 };
+    td_str tail = td_str_tail(text, LONGEST_SUFFIX), after;
+    bool has_suffix = td_str_ends(text, "\"") && td_str_cut(tail, " #threadId=\"", NULL, &after);
+    if (has_suffix)
+        return td_str_head(text, text.size - after.size - strlen(" #threadId=\""));
+    if (!td_str_ends_any(text, "]|)") || !td_str_rcut(tail, " [repeated ", NULL, &after))
+        return text;
+    size_t kept = text.size - after.size - strlen(" [repeated ");
+    has_suffix = td_str_take(&after, td_is_digit).size && td_str_starts(after, "x across cluster]");
+    return has_suffix ? td_str_head(text, kept) : text;
+}
+
+static bool needs_rewriting(td_str text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] == '\r' || may_start_escape(text.data[i]))
+            return true;
+    return false;
+}
+
 td_str td_log_line_clean(td_str line, td_buf *scratch)
 {
     TD_AUTO(td_arena) arena = {0};
     line = without_line_end(line);
     td_str text = without_line_end(unwrap_json(&arena, line));
-    if (td_str_ends(text, "x across cluster]") || td_str_has(td_str_tail(text, 16), "cluster]\x1b"))
-        td_str_rcut(text, " [repeated ", &text, NULL);
-    if (text.data == line.data && !td_str_has_any(text, "\x1b|^[|\xE2\x90\x9B"))
-        return text;
-
+    if (text.data == line.data && !needs_rewriting(text))
+        return without_suffix(text);
     scratch->size = 0;
-    while (text.size) {
-        td_buf_add(scratch, td_str_take(&text, is_ordinary));
-        if (text.size && !eat_escape(&text)) {
-            td_buf_putc(scratch, text.data[0]);
-            text = td_str_skip(text, 1);
-        }
+    add_without_bars(scratch, text);
+    return without_suffix(td_str_equal(td_buf_str(scratch), line) ? line : td_buf_str(scratch));
+}
+
+bool td_log_line_join(td_log_joiner *joiner, td_str *line)
+{
+    td_str rest = *line;
+    if (!td_str_eat_form(&rest, "9999-99-99T99:99:99") || !td_str_cut(rest, " ", NULL, &rest) ||
+        !(td_str_eat(&rest, "stdout ") || td_str_eat(&rest, "stderr ")))
+        return true;
+    td_str prefix = td_str_head(*line, line->size - rest.size);
+    bool is_partial = td_str_eat(&rest, "P ");
+    if (!is_partial && !(joiner->is_open && td_str_eat(&rest, "F ")))
+        return true;
+    if (!joiner->is_open) {
+        joiner->text.size = 0;
+        td_buf_printf(&joiner->text, "%.*sF ", TD_FMT(prefix));
     }
+    td_buf_add(&joiner->text, without_line_end(rest));
+    joiner->is_open = is_partial && joiner->text.size < TD_MIB(64);
+    *line = td_buf_str(&joiner->text);
+    return !joiner->is_open;
+}
+
+/* "[2024-04-30 17:13:04,191] [0/0] torch._dynamo.output_graph.__graph_code: [DEBUG] text" */
+static bool rewrite_old_prefix(td_str line, td_buf *out)
+{
+    enum { STAMP = sizeof "[2024-04-30 17:13:04,191]" - 1, LONGEST = 256 };
+    td_str before, rest, id, logger, level;
+    if (!td_str_cut(line, "] torch._", &before, NULL))
+        return false;
+    td_str_rcut(before, "] [", &before, NULL);
+    size_t start = before.size + 1 - TD_MIN(STAMP, before.size + 1);
+    const char *stamp = (rest = td_str_skip(line, start)).data;
+    if (!td_str_eat_form(&rest, "[9999-99-99 99:99:99,999]") ||
+        !td_str_cut(rest, " torch._", &id, &rest) || !td_str_cut(rest, ": [", &logger, &rest) ||
+        !td_str_cut(rest, "]", &level, &rest) || !td_str_all(level, td_is_upper) ||
+        logger.size > LONGEST)
+        return false;
+    td_buf_add(out, td_str_head(line, start));
+    td_buf_printf(out, "%c%.2s%.2s %.8s.%.3s000 0 _%.*s:0]%.*s",
+                  level.data[0] == 'D' ? 'V' : level.data[0], stamp + 6, stamp + 9, stamp + 12,
+                  stamp + 21, TD_FMT(logger), TD_FMT(id));
+    td_buf_add(out, rest);
+    return true;
+}
+
+/* People blank out the hour, as in "E1018 zz:23:38.000000". */
+static bool rewrite_edited_hour(td_str line, td_buf *out)
+{
+    enum { HOUR = sizeof "E1018 " - 1 };
+    for (td_str rest = line; td_str_cut(rest, ":", NULL, &rest);) {
+        size_t colon = line.size - rest.size - 1;
+        td_str time = rest;
+        if (colon < HOUR + 2 || !td_str_eat_form(&time, "99:99.999999 "))
+            continue;
+        if (td_is_digit(line.data[colon - 1]) && td_is_digit(line.data[colon - 2]))
+            return false;
+        td_buf_add(out, td_str_head(line, colon - 2));
+        td_buf_puts(out, "00:");
+        td_buf_add(out, rest);
+        return true;
+    }
+    return false;
+}
+
+bool td_log_prefix_rewrite(td_str *line, td_buf *scratch)
+{
+    scratch->size = 0;
+    if (!rewrite_old_prefix(*line, scratch) && !rewrite_edited_hour(*line, scratch))
+        return false;
+    *line = td_buf_str(scratch);
+    return true;
+}
+
+td_str td_log_line_unlink(td_str line, td_buf *scratch)
+{
+    td_str before, label, target;
+    scratch->size = 0;
+    while (td_str_cut(line, "](", &before, &target) &&
+           td_str_starts_any(target, "https://localhost|file:|vscode-") &&
+           td_str_rcut(before, "[", &before, &label) && td_str_cut(target, ")", NULL, &line)) {
+        td_buf_add(scratch, before);
+        td_buf_add(scratch, label);
+    }
+    if (scratch->size == 0)
+        return line;
+    td_buf_add(scratch, line);
     return td_buf_str(scratch);
 }
 
@@ -90,54 +224,4 @@ bool td_trace_header_find(td_str *line, td_str *before)
         return false;
     *line = td_str_skip(*line, before->size);
     return true;
-}
-
-static bool is_in_time(char c) { return td_is_digit(c) || (c && strchr("-:./T", c)); }
-
-/* A date, a time or an address: numbers that are joined, as a rank or a pid never is. */
-static bool eat_time(td_str *text)
-{
-    td_str rest = *text, run = td_str_take(&rest, is_in_time), digits = run;
-    while (run.size && !td_is_digit(run.data[run.size - 1]))
-        run.size--;
-    if (td_str_take(&digits, td_is_digit).size >= run.size || digits.size == run.size ||
-        !td_is_digit(td_str_at(*text, 0)))
-        return false;
-    *text = td_str_skip(*text, run.size);
-    if (td_str_at(*text, 0) == ',' && td_is_digit(td_str_at(*text, 1))) {
-        *text = td_str_skip(*text, 1);
-        td_str_take(text, td_is_digit);
-    }
-    return true;
-}
-
-bool td_launcher_prefix_eat(td_str *line, td_str earlier)
-{
-    td_str rest = *line;
-    while (earlier.size && rest.size) {
-        if (eat_time(&earlier)) {
-            if (!eat_time(&rest))
-                return false;
-        } else if (earlier.data[0] == rest.data[0]) {
-            earlier = td_str_skip(earlier, 1);
-            rest = td_str_skip(rest, 1);
-        } else {
-            return false;
-        }
-    }
-    *line = rest;
-    return true;
-}
-
-int td_launcher_rank(td_str prefix)
-{
-    uint64_t rank;
-    td_str after;
-    bool is_named = td_str_rcut(prefix, "[rank", NULL, &after) ||
-                    td_str_rcut(prefix, " rank=", NULL, &after) ||
-                    td_str_rcut(prefix, "[default", NULL, &after);
-    if (!is_named)
-        after = td_str_trim(prefix); /* Slurm's "3: ". */
-    bool is_number = td_str_eat_u64(&after, &rank) && rank <= INT32_MAX;
-    return is_number && (is_named || td_str_is(after, ":")) ? (int)rank : -1;
 }

@@ -175,7 +175,7 @@ static bool is_first_mention(td_dig *dig, const td_failure *failure, td_exceptio
     const td_source *told = td_table_get(&dig->identities, td_buf_str(&key));
     td_table_set(&dig->arena, &dig->identities, td_buf_str(&key), told ? told : failure->source);
     told = rank < 0 ? told_anywhere : told;
-    if (!compile && told && told != failure->source)
+    if (!compile && told && (told != failure->source || !failure->info.where))
         return false;
 
     td_buf_printf(&key, " %p %s", (const void *)compile,
