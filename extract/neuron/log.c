@@ -5,54 +5,9 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "decode/shell.h"
 #include "extract/payload.h"
 
-enum { DEEPEST_PASS = 64 };
-
-/* "2025-09-05T19:19:47Z USER 2007 [ModuleForkPass]: text" */
-typedef struct {
-    int64_t seconds;
-    td_str level, pid, component, text;
-} entry;
-
-typedef struct {
-    td_str name;
-    double children;
-} running_pass;
-
-typedef TD_VEC(running_pass) pass_stack;
-
 void td_neuron_log_cleanup(td_neuron_log *log) { td_arena_cleanup(&log->arena); }
-
-static int64_t two_digits(td_str text, size_t at)
-{
-    return (text.data[at] - '0') * 10 + text.data[at + 1] - '0';
-}
-
-static bool parse_entry(td_str line, entry *out)
-{
-    enum { BEFORE_Z = 19 };
-    size_t z = td_str_find(td_str_skip(line, BEFORE_Z), "Z ");
-    for (; z != TD_NOT_FOUND; z = td_str_find(td_str_skip(line, BEFORE_Z), "Z ")) {
-        td_str stamp = line = td_str_skip(line, z), rest = stamp;
-        line = td_str_skip(line, 1);
-        if (!td_str_eat_form(&rest, "9999-99-99T99:99:99Z "))
-            continue;
-        out->level = td_str_take(&rest, td_is_upper);
-        out->pid = td_str_eat(&rest, " ") ? td_str_take(&rest, td_is_digit) : TD_LITERAL("");
-        if (!out->pid.size || !td_str_eat(&rest, " [") ||
-            !td_str_cut(rest, "]:", &out->component, &rest))
-            continue;
-        out->seconds =
-            ((two_digits(stamp, 8) * 24 + two_digits(stamp, 11)) * 60 + two_digits(stamp, 14)) *
-                60 +
-            two_digits(stamp, 17);
-        out->text = td_str_trim(rest);
-        return true;
-    }
-    return false;
-}
 
 void td_neuron_gather_flags(td_dig *dig, const td_strs *words)
 {
@@ -123,32 +78,91 @@ static td_error *add_command(td_neuron_log *log, const char *name, td_str comman
     return td_add_file(log->dig, artifact, command, td_format(&log->arena, "%s.txt", name));
 }
 
-static td_error *begin_compile(td_neuron_log *log, td_str command, uint64_t number)
+/* A job's own sub-compile can fail first, so the last word on where it failed is the true one. */
+static void place_failure(td_neuron_log *log, const char *job)
 {
-    td_strs words = td_command_words(&log->arena, command);
-    if (words.count < 2 || !td_str_is(words.items[1], "compile"))
+    td_dig *dig = log->dig;
+    td_failure *last = dig->failures.count ? &dig->failures.items[dig->failures.count - 1] : NULL;
+    if (job && last && last->source == log->source && last->compile == log->compile)
+        last->info.where = job;
+}
+
+static void add_failure(td_neuron_log *log, td_exception error)
+{
+    td_failure failure = {
+        .info = {.rank = -1, .stage = "neuron"}, .compile = log->compile, .source = log->source};
+    td_dig_add_failure(log->dig, failure, error);
+    place_failure(log, log->job);
+    log->is_neuron = log->has_failure = true;
+    log->awaits_error = false;
+}
+
+/* Adds a failure that was announced, but whose code never came. */
+static void settle_failure(td_neuron_log *log)
+{
+    if (log->awaits_error && log->compile && log->compile->status != TD_COMPILE_FAILED)
+        add_failure(log, (td_exception){TD_LITERAL("NonZeroExit"), td_str_of(log->last_words)});
+    log->awaits_error = false;
+    log->last_words = NULL;
+}
+
+static void add_exit_failure(td_neuron_log *log, td_str status)
+{
+    const char *message =
+        td_format(&log->arena, "neuronx-cc exited with %.*s%s", TD_FMT(status),
+                  td_str_is_any(status, "-9|137") ? ": it was killed, most often for want of memory"
+                                                  : ", and gave no error code");
+    add_failure(log, (td_exception){TD_LITERAL("NonZeroExit"), td_str_of(message)});
+}
+
+/* The file that is compiled: the first argument that is a path, and not a flag's value. */
+static const char *model_in(td_dig *dig, const td_strs *words)
+{
+    for (size_t i = 2; i < words->count; i++) {
+        td_str word = words->items[i];
+        if (!td_str_starts(word, "-") && td_str_has_any(word, "/|.hlo|.pb") &&
+            !td_str_is_any(words->items[i - 1], "--output|-o|--logfile"))
+            return td_text_copy(&dig->arena, td_path_name(word));
+    }
+    return NULL;
+}
+
+static td_entry *find_command(td_neuron_log *log, const td_strs *words)
+{
+    TD_AUTO(td_buf) key = {0};
+    for (size_t i = 1; i < words->count; i++)
+        td_buf_printf(&key, "%.*s\n", TD_FMT(words->items[i]));
+    return td_table_entry(&log->arena, &log->commands, td_buf_str(&key));
+}
+
+/* `is_mention` means that the line may tell of a compile that began earlier. */
+static td_error *begin_compile(td_neuron_log *log, td_str command, uint64_t number, bool is_mention)
+{
+    td_strs words = td_neuron_command_words(&log->arena, command);
+    if (words.count == 0)
         return NULL;
     log->is_neuron = true;
     if (log->compile && log->compile->is_stored)
         return add_command(log, "neuron_command", command, number);
-    /* The wrapper prints the command before the compile, and again if it fails. */
-    bool is_same = words.count == log->words.count;
-    for (size_t i = 1; is_same && i < words.count; i++)
-        is_same = td_str_equal(words.items[i], log->words.items[i]);
-    if (is_same && !log->has_exited)
+    td_entry *known = find_command(log, &words);
+    if (!known)
+        return td_error_no_memory();
+    if (known->value && known->value == log->compile && (is_mention || !log->has_exited))
         return NULL;
 
+    settle_failure(log);
     end_compile(log);
-    log->compile = td_dig_add_compile(log->dig, log->source, NULL, -1, "neuron");
+    log->job = NULL;
+    if (known->value && is_mention) {
+        log->compile = known->value;
+        return NULL;
+    }
+    known->value = log->compile = td_dig_add_compile(log->dig, log->source, NULL, -1, "neuron");
     if (!log->compile)
         return td_error_no_memory();
-    TD_EACH (word, words)
-        if (!log->compile->function && word > words.items + 1 && td_str_has(*word, "/") &&
-            !td_str_starts(*word, "-"))
-            log->compile->function = td_text_copy(&log->dig->arena, td_path_name(*word));
+    log->compile->function = model_in(log->dig, &words);
     log->words = words;
     log->started = log->latest;
-    log->job = NULL;
     log->has_own_compile = true;
     log->has_exited = false;
     return add_command(log, "neuron_command", command, number);
@@ -176,67 +190,6 @@ static void read_versions(td_neuron_log *log, td_str text)
     }
 }
 
-/* A pass's own time is what the passes inside it leave. */
-static void read_pass(td_neuron_log *log, const entry *e)
-{
-    td_str name = e->text, seconds;
-    bool starts = td_str_eat(&name, "Running ") && td_str_all(name, td_is_dotted);
-    if (!starts && !td_str_cut(e->text, " finished after ", &name, &seconds))
-        return;
-    td_entry *slot = td_table_entry(&log->arena, &log->passes, e->pid);
-    if (slot && !slot->value)
-        slot->value = TD_NEW(&log->arena, pass_stack);
-    pass_stack *stack = slot ? slot->value : NULL;
-    if (stack && starts && stack->count < DEEPEST_PASS)
-        TD_PUSH(&log->arena, *stack, (running_pass){td_str_copy(&log->arena, name), 0});
-    if (!stack || starts)
-        return;
-
-    double total = td_str_to_double(seconds) * 1e6, children = 0;
-    size_t depth = stack->count;
-    while (depth > 0 && !td_str_equal(stack->items[depth - 1].name, name))
-        depth--;
-    if (depth > 0) {
-        children = stack->items[depth - 1].children;
-        memmove(stack->items + depth - 1, stack->items + depth,
-                (stack->count-- - depth) * sizeof *stack->items);
-    }
-    /* Forked passes run side by side, so the parent is the nearest one of another name. */
-    for (depth = depth ? depth - 1 : stack->count;
-         depth > 0 && td_str_equal(stack->items[depth - 1].name, name);)
-        depth--;
-    if (depth > 0 && total >= 0)
-        stack->items[depth - 1].children += total;
-    td_add_phase_time(td_table_entry(&log->dig->arena, &log->dig->phases, name), total - children);
-}
-
-static bool is_in_code(char c) { return td_is_upper(c) || c == '_'; }
-
-/* "[NCC_ILLC059] message", or an older "[TEN404] message". */
-static bool find_error(td_str text, td_exception *out)
-{
-    while (td_str_cut(text, "[", NULL, &text)) {
-        td_str rest = text, letters = td_str_take(&rest, is_in_code);
-        if (letters.size && (letters.size <= 3 || td_str_starts(letters, "NCC_")) &&
-            td_str_eat_form(&rest, "999] ")) {
-            *out =
-                (td_exception){td_str_head(text, letters.size + 3),
-                               td_str_trim(td_str_before(rest, " - Please open a support ticket"))};
-            return true;
-        }
-    }
-    return false;
-}
-
-static void add_failure(td_neuron_log *log, td_exception error)
-{
-    td_failure failure = {.info = {.rank = -1, .stage = "neuron", .where = log->job},
-                          .compile = log->compile,
-                          .source = log->source};
-    td_dig_add_failure(log->dig, failure, error);
-    log->is_neuron = true;
-}
-
 static void read_exit(td_neuron_log *log, td_str status)
 {
     log->has_exited = true;
@@ -245,20 +198,44 @@ static void read_exit(td_neuron_log *log, td_str status)
     log->compile->status = TD_COMPILE_OK;
     log->compile->phase = NULL;
     if (!td_str_is(status, "0"))
-        add_failure(log, (td_exception){
-                             TD_LITERAL("NonZeroExit"),
-                             td_str_of(td_format(
-                                 &log->arena, "neuronx-cc exited with %.*s, and gave no error code",
-                                 TD_FMT(status)))});
+        add_exit_failure(log, status);
 }
 
-static td_error *read_entry(td_neuron_log *log, const entry *e, uint64_t number)
+/* Before error codes, a failure was a block of labelled lines that ends with the command. */
+static td_error *read_old_error(td_neuron_log *log, td_str text, uint64_t number)
+{
+    if (td_str_eat(&text, "Error message:")) {
+        log->old_error.message = td_str_copy(&log->arena, td_str_trim(text));
+    } else if (td_str_eat(&text, "Error class:")) {
+        log->old_error.type = td_str_copy(&log->arena, td_str_trim(text));
+    } else if (td_str_eat(&text, "Command line:")) {
+        TD_TRY(begin_compile(log, text, number, true));
+        if (log->old_error.type.size)
+            add_failure(log, log->old_error);
+        log->old_error = (td_exception){0};
+    }
+    return NULL;
+}
+
+static td_error *read_complaint(td_neuron_log *log, td_str text, uint64_t number)
+{
+    td_exception error;
+    td_str job;
+    if (td_neuron_error_find(text, &error))
+        add_failure(log, error);
+    else if (td_str_cut(text, "File \"neuronxcc/driver/jobs/", NULL, &job))
+        place_failure(
+            log, td_format(&log->dig->arena, "job %.*s", TD_FMT(td_str_take(&job, td_is_word))));
+    return read_old_error(log, text, number);
+}
+
+static td_error *read_entry(td_neuron_log *log, const td_neuron_entry *e, uint64_t number)
 {
     td_str text = e->text, what, value;
-    td_exception error;
     log->latest = e->seconds;
-    if (td_str_is(e->component, "root") && td_str_has(td_str_before(text, " "), "neuronx-cc"))
-        return begin_compile(log, text, number);
+    if (td_str_is(e->component, "root") &&
+        td_str_has_any(td_str_before(text, " "), "neuronx-cc|neuron-cc"))
+        return begin_compile(log, text, number, false);
     if (td_str_eat(&text, "Replay this job by calling: "))
         return add_command(log, "replay_command", text, number);
     if (td_str_eat(&text, "Executing: ") || td_str_eat(&text, "Executing /"))
@@ -280,40 +257,63 @@ static td_error *read_entry(td_neuron_log *log, const entry *e, uint64_t number)
         value = td_str_trim(value);
         td_str_eat_u64(&value, &megabytes);
         log->peak_megabytes = TD_MAX(log->peak_megabytes, megabytes);
-    } else if (td_str_is_any(e->level, "ERROR|USER|CRITICAL") && find_error(text, &error)) {
-        add_failure(log, error);
     } else {
-        read_pass(log, e);
+        td_neuron_read_pass(log, e);
+        if (td_str_is_any(e->level, "ERROR|USER|CRITICAL"))
+            return read_complaint(log, text, number);
     }
     return NULL;
 }
 
+static bool is_in_status(char c) { return td_is_digit(c) || c == '-'; }
+
+/* What a framework says of the compiler's end counts only if nothing says more. */
+static void read_callers_word(td_neuron_log *log, td_str line)
+{
+    td_str rest;
+    if (td_str_cut(line, "neuronx-cc failed with ", NULL, &rest) ||
+        td_str_cut(line, "neuronx-cc compilation failed with ", NULL, &rest) ||
+        (td_str_has(line, "neuronx-cc") && td_str_cut(line, "non-zero exit status ", NULL, &rest)))
+        log->exit_status = td_str_copy(&log->arena, td_str_take(&rest, is_in_status));
+    if (td_str_has(line, "Got a cached failed neff") && !log->replays_failure) {
+        log->replays_failure = log->is_neuron = true;
+        td_dig_remark(log->dig, log->source,
+                      "The compile cache replays an old failure. Add --retry_failed_compilation to "
+                      "NEURON_CC_FLAGS to compile again.");
+    }
+}
+
+static const char coded_errors[] = "ERROR] [NCC_|Z [TEN|Z [NLA|Z [XCG|Z [NCC_|[F134] |[F137] ";
+
 static td_error *read_wrapper_line(td_neuron_log *log, td_str line, uint64_t number)
 {
-    td_str command, rest = line;
+    td_str command = {0}, rest = line;
     td_exception error;
     bool has_failed = td_str_cut(line, "Failed compilation with ", NULL, &command) &&
-                      td_str_cut(command, "]: ", &command, &rest);
+                      td_str_cut(command, "]:", &command, &rest);
     command.size += has_failed;
     if (has_failed || td_str_cut(line, "Call compiler with cmd: ", NULL, &command))
-        TD_TRY(begin_compile(log, command, number));
+        TD_TRY(begin_compile(log, command, number, has_failed));
     log->awaits_error |= has_failed;
-    if ((log->awaits_error || td_str_has_any(line, "[ERROR] [NCC_|[INTERNAL_ERROR] [NCC_")) &&
-        find_error(rest, &error)) {
+    read_callers_word(log, line);
+    if ((log->awaits_error || td_str_has_any(line, coded_errors)) &&
+        td_neuron_error_find(rest, &error))
         add_failure(log, error);
-        log->awaits_error = false;
-    } else if (log->awaits_error && td_str_trim(rest).size) {
+    else if (log->awaits_error && td_str_trim(rest).size &&
+             (!log->last_words || (log->compile && log->compile->is_stored)))
         log->last_words = td_text_clip(&log->arena, td_str_trim(rest), 400);
-    }
     return NULL;
 }
 
 td_error *td_neuron_log_take(td_neuron_log *log, td_str line, uint64_t number)
 {
-    entry e;
-    if (parse_entry(line, &e))
-        return read_entry(log, &e, number);
-    if (log->awaits_error || td_str_has_any(line, "neuronx-cc|[NCC_"))
+    td_neuron_entry entry;
+    /* The wrapper quotes the compiler's first line in its own. */
+    bool names_neuron = td_str_has(line, "neuron");
+    if (!(names_neuron && td_str_has(line, "Failed compilation with ")) &&
+        td_neuron_entry_find(line, &entry))
+        return read_entry(log, &entry, number);
+    if (log->awaits_error || names_neuron || td_str_has_any(line, "[NCC_|Z ["))
         return read_wrapper_line(log, line, number);
     return NULL;
 }
@@ -321,8 +321,11 @@ td_error *td_neuron_log_take(td_neuron_log *log, td_str line, uint64_t number)
 bool td_neuron_log_finish(td_neuron_log *log)
 {
     td_compile *compile = log->compile;
-    if (log->awaits_error && compile && compile->status != TD_COMPILE_FAILED)
-        add_failure(log, (td_exception){TD_LITERAL("NonZeroExit"), td_str_of(log->last_words)});
+    if (log->old_error.type.size)
+        add_failure(log, log->old_error);
+    settle_failure(log);
+    if (log->exit_status.size && !log->has_failure)
+        add_exit_failure(log, log->exit_status);
     if (log->has_own_compile && log->job && !log->has_exited && compile &&
         compile->status == TD_COMPILE_OK) {
         compile->status = TD_COMPILE_INCOMPLETE;

@@ -2,6 +2,7 @@
 #ifndef TD_EXTRACT_NEURON_LOG_H
 #define TD_EXTRACT_NEURON_LOG_H
 
+#include "decode/neuron_line.h"
 #include "model/model.h"
 
 typedef struct {
@@ -15,14 +16,17 @@ typedef struct {
     td_compile *compile;
 
     td_arena arena;
-    td_table passes; /* For each pid, the passes that are running. */
-    td_table names;  /* Of the compile's components. */
+    td_table passes;   /* For each pid, the passes that are running. */
+    td_table commands; /* To their compiles. */
+    td_table names;    /* Of the compile's components. */
     TD_VEC(td_neuron_component) components;
     td_strs words; /* Of its command. */
     const char *job, *last_words;
+    td_exception old_error;
+    td_str exit_status;      /* As the compiler's caller told it. */
     int64_t started, latest; /* In seconds. */
     uint64_t peak_megabytes;
-    bool has_own_compile, has_exited, is_neuron;
+    bool has_own_compile, has_exited, has_failure, replays_failure, is_neuron;
     bool awaits_error; /* The wrapper has told of a failure, but not yet of its code. */
 } td_neuron_log;
 
@@ -31,6 +35,8 @@ td_error *td_neuron_log_take(td_neuron_log *log, td_str line, uint64_t number);
 /* Whether there was anything of Neuron's. */
 bool td_neuron_log_finish(td_neuron_log *log);
 void td_neuron_log_cleanup(td_neuron_log *log);
+
+void td_neuron_read_pass(td_neuron_log *log, const td_neuron_entry *entry);
 
 /* Gathers a command's flags as components, without the names of files. */
 void td_neuron_gather_flags(td_dig *dig, const td_strs *words);

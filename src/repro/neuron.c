@@ -1,7 +1,7 @@
 #include "repro/neuron.h"
 
 #include "base/text.h"
-#include "decode/shell.h"
+#include "decode/neuron_line.h"
 #include "model/filter.h"
 #include "show/findings.h"
 
@@ -39,10 +39,15 @@ static void write_comment(td_arena *arena, td_buf *out, const char *lead, const 
     td_buf_putc(out, '\n');
 }
 
+static const char *compiler_in(const td_strs *words)
+{
+    return words->count && td_str_ends(words->items[0], "neuron-cc") ? "neuron-cc" : "neuronx-cc";
+}
+
 /* Flags stand on lines of their own, and files are looked for in the current folder. */
 static void write_command(td_buf *out, const td_strs *words, td_strs *needed, td_arena *arena)
 {
-    td_buf_puts(out, "neuronx-cc compile");
+    td_buf_printf(out, "%s compile", compiler_in(words));
     for (size_t i = 2; i < words->count; i++) {
         td_str word = words->items[i], flag, path;
         bool is_flag = td_str_starts(word, "-");
@@ -51,7 +56,8 @@ static void write_command(td_buf *out, const td_strs *words, td_strs *needed, td
             td_str_is_any(flag, "--output|--logfile")) {
             word =
                 td_str_of(td_format(arena, "%.*s=%.*s", TD_FMT(flag), TD_FMT(td_path_name(path))));
-        } else if (!is_flag && (is_result || i == 2 || td_str_has(word, "/"))) {
+        } else if (!is_flag && (is_result || i == 2 || td_str_has(word, "/") ||
+                                td_str_ends_any(word, ".hlo|.pb"))) {
             if (!is_result)
                 TD_PUSH(arena, *needed, word);
             word = td_str_of(td_format(arena, "./%.*s", TD_FMT(td_path_name(word))));
@@ -67,14 +73,15 @@ td_error *td_write_neuron_script(const td_dig *dig, const td_artifact *command, 
     TD_AUTO(td_window) window = {0};
     TD_AUTO(td_buf) text = {0};
     TD_TRY(td_artifact_load(&window, command, &text));
-    td_strs words = td_command_words(&arena, td_buf_str(&text)), needed = {0};
+    td_strs words = td_neuron_command_words(&arena, td_buf_str(&text)), needed = {0};
     text.size = 0;
     write_command(&text, &words, &needed, &arena);
 
     td_buf *script = &out->text;
     const td_failure *failure = out->subject.failure;
     td_buf_puts(script, "#!/bin/sh\n# A repro written by torchdig.\n#\n");
-    write_comment(&arena, script, "With:  ", td_describe_versions(&arena, dig));
+    if (dig->versions.entries.count)
+        write_comment(&arena, script, "With:  ", td_describe_versions(&arena, dig));
     if (failure)
         write_comment(&arena, script, "Error: ",
                       td_format(&arena, "[%s] %s", failure->info.type, failure->info.message));
@@ -93,9 +100,9 @@ td_error *td_write_neuron_script(const td_dig *dig, const td_artifact *command, 
     td_buf_printf(
         script,
         "; do\n    [ -e \"$needed\" ] || { echo \"$needed is missing\" >&2; exit 125; }\ndone\n"
-        "command -v neuronx-cc >/dev/null || { echo 'neuronx-cc is missing' >&2; exit 125; }\n\n"
+        "command -v %s >/dev/null || { echo '%s is missing' >&2; exit 125; }\n\n"
         "%s || exit 1\n",
-        td_buf_cstr(&text));
+        compiler_in(&words), compiler_in(&words), td_buf_cstr(&text));
     out->is_shell = true;
     return td_checkpoint();
 }
