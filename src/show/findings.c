@@ -47,10 +47,11 @@ static const char *on_rank(td_arena *arena, int rank)
 const char *td_describe_compile(td_arena *arena, const td_compile *compile)
 {
     const char *function = td_text_clip(arena, td_str_of(compile->function), 40);
-    return td_format(
-        arena, "%s%s%s%s", compile->id ? "compile " : "the compile", compile->id ? compile->id : "",
-        *function ? td_format(arena, compile->id ? " (%s)" : " from %s", function) : "",
-        on_rank(arena, compile->rank));
+    const char *rank = on_rank(arena, compile->rank);
+    if (!compile->id)
+        return td_format(arena, "the compile%s%s%s", *function ? " of " : "", function, rank);
+    return td_format(arena, "compile %s%s%s", compile->id,
+                     *function ? td_format(arena, " (%s)", function) : "", rank);
 }
 
 static const char *stage_title(const char *stage)

@@ -7,7 +7,14 @@
 #include "show/show.h"
 #include "show/summary.h"
 
-enum { WIDTH = 80, FINDING_ROWS = 2, COMPILE_ROWS = 4, REASON_ROWS = 2 };
+enum {
+    WIDTH = 80,
+    HEIGHT = 24,
+    ID_WIDTH = 32,
+    FINDING_ROWS = 2,
+    COMPILE_ROWS = 4,
+    REASON_ROWS = 2
+};
 
 static void print_repeats(td_out *out, const td_finding *finding)
 {
@@ -24,7 +31,7 @@ static void print_repeats(td_out *out, const td_finding *finding)
     }
     if (ids.entries.count)
         td_print(out, "  also in %zu other compile%s: %s\n", ids.entries.count,
-                 td_plural(ids.entries.count), td_out_clip(out, td_buf_cstr(&listed), 48));
+                 td_plural(ids.entries.count), td_out_clip(out, td_buf_cstr(&listed), 46));
     if (ranks.count)
         td_print(out, "  also on rank%s %s\n", td_plural(ranks.count),
                  td_out_clip(out, td_describe_ranks(&out->scratch, ranks.items, ranks.count), 60));
@@ -36,9 +43,14 @@ static void print_message(td_out *out, const td_failure_info *info)
 {
     td_str rest = td_str_of(info->message), line = {0};
     td_str_next_line(&rest, &line);
-    td_print_styled(out, TD_BOLD, "  %s", td_out_clip(out, info->type, WIDTH));
-    td_print(out, "%s%s\n", line.size ? ": " : "",
-             td_out_clip(out, td_str_copy(&out->scratch, line).data, 2 * (size_t)WIDTH));
+    const char *type = td_out_clip(out, info->type, WIDTH - 3);
+    td_print_styled(out, TD_BOLD, "  %s", type);
+    td_print(out, "%s", line.size ? ":" : "");
+    if (out->printer.all)
+        td_print(out, "%s%.*s\n", line.size ? " " : "", TD_FMT(line));
+    else
+        td_print_words(out, td_str_of(td_text_clip(&out->scratch, line, 2 * (size_t)WIDTH)),
+                       strlen(type) + 3, 2);
     if (out->printer.all) {
         while (td_str_next_line(&rest, &line))
             td_print(out, "    %.*s\n", TD_FMT(line));
@@ -47,24 +59,28 @@ static void print_message(td_out *out, const td_failure_info *info)
     td_str detail = td_exception_detail(td_str_of(info->message));
     if (detail.size == 0 && td_str_ends(line, ":"))
         detail = td_text_first_line(rest);
-    if (detail.size)
-        td_print(out, "    %s\n", td_text_clip(&out->scratch, detail, 2 * (size_t)WIDTH));
+    if (detail.size == 0)
+        return;
+    td_print(out, "    ");
+    td_print_words(out, td_str_of(td_text_clip(&out->scratch, detail, 2 * (size_t)WIDTH)), 4, 4);
 }
 
 static void print_place(td_out *out, const char *where)
 {
     if (where)
-        td_print(out, "  at %s\n", td_out_clip_path(out, where, 2 * (size_t)WIDTH));
+        td_print(out, "  at %s\n", td_out_clip_path(out, where, WIDTH - 5));
 }
 
-static void print_failures(td_out *out, const td_dig *dig)
+static void print_findings(td_out *out, const td_dig *dig, bool only_first)
 {
     td_findings findings = td_group_failures(&out->scratch, dig);
-    size_t rows = td_out_rows(out, findings.count, FINDING_ROWS);
+    size_t rows =
+        only_first ? TD_MIN(findings.count, 1) : td_out_rows(out, findings.count, FINDING_ROWS);
     for (size_t i = 0; i < rows; i++) {
         const td_failure *failure = findings.items[i]->first;
         td_print_styled(out, TD_RED, "FAILED");
-        td_print(out, "  %s\n", td_describe_failure(&out->scratch, failure));
+        td_print(out, "  ");
+        td_print_words(out, td_str_of(td_describe_failure(&out->scratch, failure)), 8, 8);
         print_message(out, &failure->info);
         print_place(out, failure->info.where);
         print_repeats(out, findings.items[i]);
@@ -84,8 +100,11 @@ static void print_unfinished(td_out *out, const td_dig *dig)
     for (size_t i = 0; i < TD_MIN(rows, unfinished.count); i++) {
         const td_compile *compile = unfinished.items[i];
         td_print_styled(out, TD_YELLOW, "NEVER ENDED");
-        td_print(out, "  %s%s\n", td_describe_compile(&out->scratch, compile),
-                 compile->stopped_in_backward ? ", backward" : "");
+        td_print(out, "  ");
+        const char *subject =
+            td_format(&out->scratch, "%s%s", td_describe_compile(&out->scratch, compile),
+                      compile->stopped_in_backward ? ", backward" : "");
+        td_print_words(out, td_str_of(subject), 13, 13);
         if (compile->phase)
             td_print(out, "  in the phase %s\n", td_out_clip(out, compile->phase, 60));
         print_place(out, compile->where);
@@ -114,18 +133,23 @@ static int by_interest(const void *left, const void *right)
     return order ? order : TD_ORDER(a->index, b->index);
 }
 
-static void print_compile(td_out *out, const td_compile *compile)
+static void print_compile(td_out *out, const td_compile *compile, size_t id_width)
 {
     static const td_style styles[] = {TD_GREEN, TD_RED, TD_YELLOW};
-    td_print(out, "  %-7s ", compile->id ? compile->id : "-");
+    bool has_seconds = !isnan(compile->seconds),
+         has_function = compile->function && *compile->function;
+    td_print(out, "  %-*s ", (int)id_width,
+             td_out_clip_path(out, compile->id ? compile->id : "-", id_width));
     if (compile->rank >= 0)
         td_print(out, "rank %-4d ", compile->rank);
-    td_print_styled(out, styles[compile->status], "%-10s", td_status_names[compile->status]);
-    if (isnan(compile->seconds))
-        td_print(out, "%10s", "");
-    else
+    td_print_styled(out, styles[compile->status], "%-*s", has_seconds || has_function ? 10 : 0,
+                    td_status_names[compile->status]);
+    if (has_seconds)
         td_print(out, " %7.1f s", compile->seconds);
-    td_print(out, "  %s\n", td_out_clip(out, compile->function, 36));
+    if (has_function)
+        td_print(out, "%*s  %s", has_seconds ? 0 : 10, "",
+                 td_out_clip(out, compile->function, 43 - id_width));
+    td_print(out, "\n");
 }
 
 static void print_compiles(td_out *out, const td_dig *dig)
@@ -153,9 +177,12 @@ static void print_compiles(td_out *out, const td_dig *dig)
     size_t rows = td_out_rows(out, table.count, COMPILE_ROWS);
     if (rows < table.count)
         TD_SORT(table, by_interest);
-    td_print(out, "%s\n", rows < table.count ? "; the slowest:" : "");
+    td_print(out, "\n");
+    size_t id_width = 7;
     for (size_t i = 0; i < rows; i++)
-        print_compile(out, table.items[i].compile);
+        id_width = TD_MAX(id_width, td_str_of(table.items[i].compile->id).size);
+    for (size_t i = 0; i < rows; i++)
+        print_compile(out, table.items[i].compile, TD_MIN(id_width, ID_WIDTH));
     td_out_more(out, table.count, rows);
 }
 
@@ -227,16 +254,78 @@ static void print_next(td_out *out, const td_dig *dig)
     print_command(out, dig, went_wrong ? "bundle" : "ls", "");
 }
 
+static void print_failures(td_out *out, const td_dig *dig) { print_findings(out, dig, false); }
+static void print_first_failure(td_out *out, const td_dig *dig) { print_findings(out, dig, true); }
+
+static void print_recompiles(td_out *out, const td_dig *dig)
+{
+    print_reasons(out, "Recompiles", &dig->recompiles);
+}
+
+static void print_graph_breaks(td_out *out, const td_dig *dig)
+{
+    print_reasons(out, "Graph breaks", &dig->graph_breaks);
+}
+
+typedef void section_printer(td_out *out, const td_dig *dig);
+
+/* A screen that is too full is squeezed harder and harder. Each section has a squeeze at which it
+ * is cut to its first line, or to `brief`, and one at which it goes. Zero is never. */
+enum { HARDEST_SQUEEZE = 12 };
+static const struct {
+    section_printer *print;
+    int shortened_at, dropped_at;
+    section_printer *brief;
+} sections[] = {
+    {print_failures, 6, 0, print_first_failure},
+    {print_unfinished},
+    {td_print_inputs},
+    {td_print_remarks, 0, 12},
+    {print_compiles, 3},
+    {td_print_phases, 2, 8},
+    {td_print_lookups, 0, 11},
+    {print_recompiles, 5, 10},
+    {print_graph_breaks, 4, 9},
+    {td_print_counters, 1, 7},
+    {print_next},
+};
+
+static bool applies(int threshold, int squeeze) { return threshold && squeeze >= threshold; }
+
+/* `page` has no sink, so all of it stays in its buffer. */
+static void print_page(td_out *page, const td_dig *dig, int squeeze)
+{
+    for (size_t i = 0; i < TD_COUNT(sections); i++) {
+        if (applies(sections[i].dropped_at, squeeze))
+            continue;
+        bool is_short = applies(sections[i].shortened_at, squeeze);
+        size_t start = page->buf.size;
+        (is_short && sections[i].brief ? sections[i].brief : sections[i].print)(page, dig);
+        size_t line_end = td_str_find(td_str_skip(td_buf_str(&page->buf), start), "\n");
+        if (is_short && !sections[i].brief && line_end != TD_NOT_FOUND)
+            page->buf.size = start + line_end + 1;
+    }
+    if (squeeze)
+        td_print_styled(page, TD_DIM, "  (--all shows more than this one screen)\n");
+}
+
+static size_t count_lines(td_str text)
+{
+    size_t count = 0;
+    while (td_str_cut(text, "\n", NULL, &text))
+        count++;
+    return count;
+}
+
 void td_show_text(td_out *out, const td_dig *dig)
 {
-    print_failures(out, dig);
-    print_unfinished(out, dig);
-    td_print_inputs(out, dig);
-    print_compiles(out, dig);
-    td_print_phases(out, dig);
-    td_print_lookups(out, dig);
-    print_reasons(out, "Recompiles", &dig->recompiles);
-    print_reasons(out, "Graph breaks", &dig->graph_breaks);
-    td_print_counters(out, dig);
-    print_next(out, dig);
+    for (int squeeze = 0;; squeeze++) {
+        TD_AUTO(td_out) page = {.printer = out->printer};
+        print_page(&page, dig, squeeze);
+        td_str text = td_buf_str(&page.buf);
+        if (out->printer.all || squeeze == HARDEST_SQUEEZE || count_lines(text) <= HEIGHT) {
+            td_out_bytes(out, text);
+            return;
+        }
+    }
 }

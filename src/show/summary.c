@@ -12,18 +12,38 @@ void td_print_heading(td_out *out, const char *heading)
     td_print_styled(out, TD_BOLD, "%-*s", MARGIN, heading);
 }
 
+static size_t columns_of(td_str text)
+{
+    size_t columns = 0;
+    for (; text.size; columns++)
+        td_utf8_next(&text);
+    return columns;
+}
+
+void td_print_words(td_out *out, td_str text, size_t column, size_t margin)
+{
+    bool is_first = true;
+    for (td_str word; td_str_next(&text, " ", &word);) {
+        if (word.size == 0)
+            continue;
+        const char *shown =
+            td_out_clip_path(out, td_str_copy(&out->scratch, word).data, WIDTH - margin);
+        size_t width = columns_of(td_str_of(shown));
+        bool starts_line = column + 1 + width > WIDTH && column > margin;
+        if (starts_line)
+            td_print(out, "\n%*s", (int)(column = margin), "");
+        bool is_spaced = !starts_line && (!is_first || column > margin);
+        td_print(out, "%s%s", is_spaced ? " " : "", shown);
+        column += is_spaced + width;
+        is_first = false;
+    }
+    td_print(out, "\n");
+}
+
 void td_print_wrapped(td_out *out, const char *heading, td_str text)
 {
     td_print_heading(out, heading);
-    size_t column = MARGIN;
-    for (td_str word; td_str_next(&text, " ", &word); column += word.size + 1) {
-        if (column > MARGIN && column + word.size > WIDTH)
-            td_print(out, "\n%*s", (int)(column = MARGIN), "");
-        else if (column > MARGIN)
-            td_print(out, " ");
-        td_print(out, "%.*s", TD_FMT(word));
-    }
-    td_print(out, "\n");
+    td_print_words(out, text, MARGIN, MARGIN);
 }
 
 void td_print_inputs(td_out *out, const td_dig *dig)
@@ -39,6 +59,12 @@ void td_print_inputs(td_out *out, const td_dig *dig)
         td_buf_printf(&text, "; %zu skipped", dig->skipped_files);
     td_print_wrapped(out, "Files", td_buf_str(&text));
 
+    if (dig->versions.entries.count)
+        td_print_wrapped(out, "Versions", td_str_of(td_describe_versions(&out->scratch, dig)));
+}
+
+void td_print_remarks(td_out *out, const td_dig *dig)
+{
     size_t rows = td_out_rows(out, dig->remarks.count, REMARK_ROWS);
     for (size_t i = 0; i < rows; i++) {
         const td_remark *remark = &dig->remarks.items[i];
@@ -49,11 +75,9 @@ void td_print_inputs(td_out *out, const td_dig *dig)
                                   dig->inputs.count > 1
                                       ? td_format(&out->scratch, "%s: %s", name, remark->text)
                                       : remark->text,
-                                  400)));
+                                  260)));
     }
     td_out_more(out, dig->remarks.count, rows);
-    if (dig->versions.entries.count)
-        td_print_wrapped(out, "Versions", td_str_of(td_describe_versions(&out->scratch, dig)));
 }
 
 void td_print_phases(td_out *out, const td_dig *dig)
@@ -100,7 +124,8 @@ static int64_t counter(const td_dig *dig, const char *group, const char *name)
     return sum ? sum->number : 0;
 }
 
-static void print_hit_rate(td_out *out, const td_dig *dig, const char *group, const char *cache)
+static void add_hit_rate(td_out *out, td_buf *rates, const td_dig *dig, const char *group,
+                         const char *cache)
 {
     static const char *const outcomes[] = {"hit", "miss", "bypass"};
     double counts[TD_COUNT(outcomes)], total = 0;
@@ -108,18 +133,21 @@ static void print_hit_rate(td_out *out, const td_dig *dig, const char *group, co
         total += counts[i] = (double)counter(
             dig, group, td_format(&out->scratch, "%s_cache_%s", cache, outcomes[i]));
     if (total > 0)
-        td_print(out, "  %s cache hit rate: %.0f%% (%.0f of %.0f)\n", cache,
-                 100 * counts[0] / total, counts[0], total);
+        td_buf_printf(rates, "%s%s %.0f%% (%.0f of %.0f)",
+                      rates->size ? ", " : "cache hit rate: ", cache, 100 * counts[0] / total,
+                      counts[0], total);
 }
 
 void td_print_counters(td_out *out, const td_dig *dig)
 {
     if (dig->counters.entries.count == 0)
         return;
+    TD_AUTO(td_buf) rates = {0};
+    add_hit_rate(out, &rates, dig, "inductor", "fxgraph");
+    add_hit_rate(out, &rates, dig, "aot_autograd", "autograd");
     td_print_heading(out, "Counters");
-    td_print(out, "summed\n");
-    print_hit_rate(out, dig, "inductor", "fxgraph");
-    print_hit_rate(out, dig, "aot_autograd", "autograd");
+    td_print(out, "%s\n",
+             rates.size ? td_out_clip(out, td_buf_cstr(&rates), WIDTH - MARGIN) : "summed");
     size_t rows = td_out_rows(out, dig->counters.entries.count, COUNTER_ROWS);
     for (size_t i = 0; i < rows; i++) {
         const td_entry *group = &dig->counters.entries.items[i];
