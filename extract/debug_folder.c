@@ -116,14 +116,46 @@ static td_error *read_folder(td_dig *dig, td_window *window, td_source *const *f
     return NULL;
 }
 
+/* The processes whose compiles the logs have told of. */
+typedef struct {
+    td_table pids;
+    bool has_any, has_unnamed;
+} logged_runs;
+
+static logged_runs find_logged_runs(const td_dig *dig, td_arena *arena)
+{
+    enum { LARGEST_PID = 1 << 22 }; /* PyTorch 2.4 logs a thread's id instead. */
+    logged_runs runs = {0};
+    TD_EACH (each, dig->compiles) {
+        const td_compile *compile = *each;
+        if (compile->is_stored)
+            continue;
+        runs.has_any = true;
+        runs.has_unnamed |= compile->pid == 0 || compile->pid > LARGEST_PID;
+        td_table_first(arena, &runs.pids,
+                       (td_str){(const char *)&compile->pid, sizeof compile->pid});
+    }
+    return runs;
+}
+
+/* A run's folder is named "run_DATE-pid_NUMBER". */
+static bool is_logged(const logged_runs *runs, td_str path)
+{
+    uint64_t pid;
+    if (runs->has_unnamed || !td_str_rcut(path, "-pid_", NULL, &path) ||
+        !td_str_eat_u64(&path, &pid))
+        return runs->has_any;
+    return td_table_find(&runs->pids, (td_str){(const char *)&pid, sizeof pid}) != NULL;
+}
+
 static td_error *scan_all(td_dig *dig, const td_sources *sources)
 {
-    bool has_logs = false;
-    TD_EACH (compile, dig->compiles)
-        has_logs |= !(*compile)->is_stored;
+    TD_AUTO(td_arena) scratch = {0};
+    logged_runs runs = find_logged_runs(dig, &scratch);
     TD_AUTO(td_window) window = {0};
     for (size_t first = 0, count; first < sources->count; first += count) {
         count = td_sources_in_folder(sources, first);
+        bool has_logs = is_logged(&runs, td_str_of(sources->items[first]->path));
         TD_TRY(read_folder(dig, &window, sources->items + first, count, has_logs));
     }
     return NULL;
