@@ -224,8 +224,8 @@ static td_error *read_complaint(td_neuron_log *log, td_str text, uint64_t number
     if (td_neuron_error_find(text, &error))
         add_failure(log, error);
     else if (td_str_cut(text, "File \"neuronxcc/driver/jobs/", NULL, &job))
-        place_failure(
-            log, td_format(&log->dig->arena, "job %.*s", TD_FMT(td_str_take(&job, td_is_word))));
+        place_failure(log,
+                      td_format(&log->dig->arena, "job %.*s", TD_FMT(td_str_before(job, "."))));
     return read_old_error(log, text, number);
 }
 

@@ -49,6 +49,11 @@ class Neuron(Case):
         self.assertEqual(found, ("NCC_IABC001", "no room", "job WalrusDriver"))
         self.assertIn("the compile of net.hlo", self.text("show", "log.txt"))
 
+    def test_the_drivers_traceback_names_the_job(self):
+        text = START + entry("[NLA001] bad", "Driver", "USER")
+        text += entry('File "neuronxcc/driver/jobs/Kelper.py", line 3, in run', "Driver", "ERROR")
+        self.assertEqual(self.show(text)["failures"][0]["where"], "job Kelper")
+
     def test_a_log_that_stops_inside_a_job(self):
         (found,) = self.show(START + entry("Starting job job.Frontend.0", PIPELINE))["compiles"]
         self.assertEqual(found["status"], "incomplete")
