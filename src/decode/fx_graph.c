@@ -1,6 +1,6 @@
 #include "decode/fx_graph.h"
 
-enum { NESTING_LIMIT = 50 };
+enum { NESTING_LIMIT = 50, CLASS_LIMIT = 2500 };
 
 typedef struct {
     td_arena *arena;
@@ -54,6 +54,9 @@ static td_fx_node *add_node(reader *r, td_fx_graph *graph, td_fx_node node)
         return NULL;
     *added = node;
     added->value = td_py_parse(r->arena, node.text);
+    const td_fx_node *original = td_fx_node_of(graph, added->value);
+    if (original && node.role == TD_FX_ASSIGNMENT && node.type.kind == TD_FX_UNKNOWN)
+        added->type = original->type; /* Dynamo's "l_x_ = L_x_" has no annotation. */
     if (node.role == TD_FX_INPUT) {
         TD_PUSH(r->arena, graph->inputs, added);
     } else {
@@ -257,8 +260,9 @@ static td_error *read_class(reader *r, int depth, td_fx_graph **out)
         }
     }
     name_subgraphs(r, graph);
-    if (graph->body.count == 0 || graph->body.items[graph->body.count - 1]->role != TD_FX_RETURN)
-        return td_error_new(TD_ERR_TRUNCATED, "the graph ends before its return statement");
+    const td_fx_node *last = graph->body.count ? graph->body.items[graph->body.count - 1] : NULL;
+    if (!last || last->role != TD_FX_RETURN || last->value->text.size == 0)
+        return td_error_new(TD_ERR_TRUNCATED, "the graph ends before its return statement does");
     return td_checkpoint();
 }
 
@@ -284,7 +288,7 @@ td_error *td_fx_parse(td_arena *arena, td_str text, td_fx_graph **out)
         }
         TD_TRY(read_class(&r, 0, &last));
         adopt_classes(&r, last, &classes);
-        if (classes.entries.count < NESTING_LIMIT * NESTING_LIMIT)
+        if (classes.entries.count < CLASS_LIMIT)
             td_table_set(arena, &classes, last->name, last);
     }
     if (!last)

@@ -75,12 +75,12 @@ bool td_py_next_part(td_str *rest, char separator, td_str *part)
     *part = start;
     size_t depth = 0;
     for (td_py_token token; (token = td_py_next_token(rest)).kind != TD_PY_END;) {
-        depth += is_sign(token, "([{");
-        depth -= depth && is_sign(token, ")]}");
         if (depth == 0 && token.text.size == 1 && token.text.data[0] == separator) {
             part->size = (size_t)(token.text.data - start.data);
             break;
         }
+        depth += is_sign(token, "([{");
+        depth -= depth && is_sign(token, ")]}");
     }
     return start.size > 0;
 }
@@ -248,6 +248,18 @@ td_str td_py_unquoted(const td_py *expression)
     return td_str_head(td_str_skip(text, 1), text.size - TD_MIN(text.size, 2));
 }
 
+/* The tree keeps only the text of a key, so the tokens have to show that none runs code. */
+static bool has_only_constants(td_str text)
+{
+    for (td_py_token token; (token = td_py_next_token(&text)).kind != TD_PY_END;) {
+        const td_py atom = {.kind = token.kind, .text = token.text};
+        bool is_empty_set = td_str_is(token.text, "set") && td_str_starts(text, "()");
+        if (!is_sign(token, "()[]{},:-") && !is_empty_set && !td_py_is_literal(&atom))
+            return false;
+    }
+    return true;
+}
+
 bool td_py_is_literal(const td_py *expression)
 {
     td_str text = expression->text;
@@ -264,7 +276,7 @@ bool td_py_is_literal(const td_py *expression)
         TD_EACH (item, expression->items)
             if (!td_py_is_literal(*item))
                 return false;
-        return !td_str_has(text, "<");
+        return has_only_constants(text);
     default:
         return td_str_is(text, "set()");
     }

@@ -82,7 +82,7 @@ static void read_assignment(td_arena *arena, td_runnable *script, td_assignment 
 static td_str find_triton_kernels(td_str preamble)
 {
     td_str code;
-    if (!td_str_cut(preamble, "kernel_side_table.reset_table()\n", NULL, &code))
+    if (!td_str_cut(preamble, "kernel_side_table.reset_table()", NULL, &code))
         return TD_LITERAL("");
     return td_str_trim(td_str_before(td_str_before(code, "\nfrom torch.nn import *"), "\nclass "));
 }
