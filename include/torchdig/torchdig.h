@@ -158,7 +158,8 @@ typedef struct {
     const char *device;  /**< Moves the graph there, such as to "cpu". */
     const char *imports; /**< Comma-separated modules that register the graph's custom ops. */
     const char *python;  /**< Runs the script with this program. That executes the log's code. */
-    uint64_t reserved[8];
+    const char *graph;   /**< The path of the graph to take, in place of the one that failed. */
+    uint64_t reserved[7];
 } td_repro_options;
 
 /**

@@ -13,6 +13,7 @@ typedef enum {
     OPT_KIND,
     OPT_COMPILE,
     OPT_RANK,
+    OPT_GRAPH,
     OPT_RAW,
     OPT_DEVICE,
     OPT_IMPORT,

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     td_plan *plan;
+    td_arena arena;
     const td_fx_graph *graph;
     const td_fx_node *node;
     TD_VEC(parameter) parameters;
@@ -30,6 +31,7 @@ static void call_cleanup(call *c)
 {
     td_buf_cleanup(&c->schema);
     td_buf_cleanup(&c->results);
+    td_arena_cleanup(&c->arena);
 }
 
 static bool is_custom(td_str name)
@@ -48,7 +50,7 @@ static const char *type_of_node(const td_fx_node *node)
     return td_str_has_any(expression, "zf|zuf|.|Float") ? "float" : "SymInt";
 }
 
-static const char *type_of(const call *c, const td_py *value)
+static const char *type_of(call *c, const td_py *value)
 {
     const td_fx_node *node = td_fx_node_of(c->graph, value);
     td_str text = value->text;
@@ -62,7 +64,7 @@ static const char *type_of(const call *c, const td_py *value)
             if (!td_str_is((*item)->text, "None") && !td_same(element, "float"))
                 element = type_of(c, *item);
         }
-        return td_format(&c->plan->arena, "%s%s[]",
+        return td_format(&c->arena, "%s%s[]",
                          element    ? element
                          : has_none ? "Tensor"
                                     : "SymInt",
@@ -83,8 +85,8 @@ static void add_parameter(call *c, td_str name, const td_py *value, const char *
 {
     parameter added = {name, value, type ? type : type_of(c, value), name.size > 0, type != NULL};
     if (name.size == 0)
-        added.name = td_str_of(td_format(&c->plan->arena, "a%zu", c->parameters.count));
-    TD_PUSH(&c->plan->arena, c->parameters, added);
+        added.name = td_str_of(td_format(&c->arena, "a%zu", c->parameters.count));
+    TD_PUSH(&c->arena, c->parameters, added);
 }
 
 /* auto_functionalized_v2 passes a mutated `out` as _out_base_index, and a list as _out_length. */
@@ -98,7 +100,7 @@ static void read_arguments(call *c, size_t first)
         if (first == 0 || !td_str_eat(&name, "_")) {
             add_parameter(c, name, argument, NULL);
         } else if (td_str_eat_end(&name, "_length")) {
-            td_table_first(&c->plan->arena, &lists, name);
+            td_table_first(&c->arena, &lists, name);
             add_parameter(c, name, NULL,
                           td_str_is(argument->text, "None") ? "Tensor[]?" : "Tensor[]");
         } else if (td_str_eat_end(&name, "_base_index")) {
@@ -111,26 +113,26 @@ static void read_arguments(call *c, size_t first)
     }
 }
 
+static void bind_to_argument(call *c, const td_py *value, const char *name)
+{
+    td_arena *arena = &c->arena;
+    for (size_t i = value && value->kind == TD_PY_LIST ? value->items.count : 0; i > 0; i--)
+        bind_to_argument(c, value->items.items[i - 1], td_format(arena, "%s[%zu]", name, i - 1));
+    const td_fx_node *node = td_fx_node_of(c->graph, value);
+    if (!node)
+        return;
+    if (node->type.kind == TD_FX_SYMBOLIC)
+        td_table_set(arena, &c->symbols, node->type.expression, name);
+    for (size_t dim = 0; dim < node->type.sizes.count; dim++)
+        if (!td_str_all(node->type.sizes.items[dim], td_is_digit))
+            td_table_set(arena, &c->symbols, node->type.sizes.items[dim],
+                         td_format(arena, "%s.size(%zu)", name, dim));
+}
+
 static void bind_symbols(call *c)
 {
-    td_arena *arena = &c->plan->arena;
-    TD_EACH (size, c->plan->sizes.entries)
-        td_table_set(arena, &c->symbols, size->key, size->value);
-    TD_EACH (each, c->parameters) {
-        const td_py *first = each->value && each->value->kind == TD_PY_LIST
-                                 ? td_py_argument(each->value, 0, NULL)
-                                 : NULL;
-        const td_fx_node *node = td_fx_node_of(c->graph, first ? first : each->value);
-        if (!node)
-            continue;
-        const char *name = td_format(arena, "%.*s%s", TD_FMT(each->name), first ? "[0]" : "");
-        if (node->type.kind == TD_FX_SYMBOLIC)
-            td_table_set(arena, &c->symbols, node->type.expression, name);
-        for (size_t dim = 0; dim < node->type.sizes.count; dim++)
-            if (!td_str_all(node->type.sizes.items[dim], td_is_digit))
-                td_table_set(arena, &c->symbols, node->type.sizes.items[dim],
-                             td_format(arena, "%s.size(%zu)", name, dim));
-    }
+    TD_EACH (each, c->parameters)
+        bind_to_argument(c, each->value, td_str_copy(&c->arena, each->name).data);
 }
 
 /* The node `name = source[index]`, or NULL. */
@@ -159,14 +161,16 @@ static size_t element_count(const td_fx_node *source)
     return source->type.kind == TD_FX_UNKNOWN ? count : 0;
 }
 
-/* A symbol that no argument has is a size that the op finds in its data. */
-static void bind_fresh_symbols(call *c, td_str text)
+/* A symbol that no argument has keeps its logged value, or is a size that comes from data. */
+static void bind_other_symbols(call *c, td_str text)
 {
     for (td_py_token token; (token = td_py_next_token(&text)).kind != TD_PY_END;) {
         if (!td_fx_is_symbol(token.text) || td_table_get(&c->symbols, token.text))
             continue;
-        td_table_set(&c->plan->arena, &c->symbols, token.text,
-                     td_format(&c->plan->arena, "fresh(\"%.*s\")", TD_FMT(token.text)));
+        const char *value = td_table_get(&c->plan->sizes, token.text);
+        if (!value)
+            value = td_format(&c->arena, "fresh(\"%.*s\")", TD_FMT(token.text));
+        td_table_set(&c->arena, &c->symbols, token.text, value);
     }
 }
 
@@ -182,7 +186,7 @@ static const char *write_result(call *c, const td_fx_node *result, bool may_be_l
         return "Tensor[]";
     }
     if (result && result->type.kind != TD_FX_UNKNOWN)
-        bind_fresh_symbols(c, result->type.text);
+        bind_other_symbols(c, result->type.text);
     if (result && result->type.kind == TD_FX_SYMBOLIC) {
         td_write_size(c->plan, &c->results, result->type.expression, &c->symbols);
         return type_of_node(result);
@@ -295,7 +299,7 @@ static void visit(td_plan *plan, const td_fx_graph *graph, td_fx_node *node, voi
 {
     td_str wrapper = td_py_callee(node->value), op = wrapper;
     const td_py *wrapped = td_py_argument(node->value, td_str_ends(wrapper, "with_effects"), NULL);
-    if (wrapped && td_str_starts(wrapper, "torch.ops.higher_order."))
+    if (wrapped && td_str_starts_any(wrapper, "torch.ops.higher_order.|torch._higher_order_ops."))
         op = wrapped->text;
     if (!is_custom(op) || !td_str_all(op, td_is_dotted))
         return;
@@ -305,8 +309,8 @@ static void visit(td_plan *plan, const td_fx_graph *graph, td_fx_node *node, voi
     describe(&c, wrapper, &names);
     td_str_eat(&op, "torch.ops.");
     const char *arguments =
-        td_format(&plan->arena, "\n    \"%.*s\",\n    \"%s\",\n    lambda fresh%s: %s,\n",
-                  TD_FMT(op), td_buf_cstr(&c.schema), td_buf_cstr(&names), td_buf_cstr(&c.results));
+        td_format(&c.arena, "\n    \"%.*s\",\n    \"%s\",\n    lambda fresh%s: %s,\n", TD_FMT(op),
+                  td_buf_cstr(&c.schema), td_buf_cstr(&names), td_buf_cstr(&c.results));
     const char *variable = td_table_get(known, td_str_of(arguments));
     if (!variable) {
         variable = variable_for(plan, known, op);

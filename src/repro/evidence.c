@@ -39,6 +39,8 @@ static size_t last_in_inductor(const td_plan *plan, bool any_direction)
 static bool was_backward(const td_plan *plan)
 {
     const td_failure *failure = plan->subject.failure;
+    if (plan->subject.graph)
+        return plan->subject.graph->is_backward;
     if ((failure && failure->is_backward) || plan->subject.compile->stopped_in_backward)
         return true;
     size_t last = last_in_inductor(plan, true);
@@ -81,7 +83,7 @@ static td_error *parse_best_graph(td_plan *plan)
     const char *problem = "it holds no graph that can be compiled by itself";
     for (size_t i = 0; i < TD_COUNT(candidates); i++) {
         td_str text;
-        plan->source = at(plan, candidates[i]);
+        plan->source = plan->subject.graph ? plan->subject.graph : at(plan, candidates[i]);
         if (!plan->source)
             continue;
         td_error *error = td_plan_load(plan, plan->source, &text);
@@ -105,7 +107,8 @@ static void choose_route(td_plan *plan)
     const td_compile *compile = plan->subject.compile;
     bool went_wrong = plan->subject.failure || compile->status == TD_COMPILE_INCOMPLETE;
     bool is_early = td_str_is(name, "dynamo_output_graph") || td_str_has(name, "pre_grad");
-    if (went_wrong && (is_ahead_of_time(plan) || (is_early && td_str_has(name, "pre_grad"))))
+    bool was_exported = is_early && !find_last(plan, "dynamo_output_graph", true);
+    if (went_wrong && (is_ahead_of_time(plan) || was_exported))
         plan->route = TD_VIA_AOTI;
     else if (is_early || plan->runnable.backend.size)
         plan->route = TD_VIA_COMPILE;
@@ -123,6 +126,26 @@ static void choose_route(td_plan *plan)
         plan->is_backward |= td_str_starts((*input)->name, "tangents_");
     }
     plan->is_inference = !has_primals && !plan->is_backward;
+    /* Training runs those passes before it splits the graph, and inference only afterwards. */
+    plan->lacks_joint_passes = td_str_is_any(name, "aot_joint_graph|before_joint_graph") ||
+                               (plan->is_inference && td_str_is_any(name, aot_graphs));
+}
+
+/* Compiling the forward graph may change the layout of what it saves, such as to channels last.
+ * AOTAutograd printed the backward graph before that. */
+static td_error *update_saved_tensors(td_plan *plan)
+{
+    td_fx_graph *lowered = NULL;
+    size_t position = find_last(plan, lowered_graphs, false);
+    if (td_same(plan->source->name, "aot_backward_graph") &&
+        position > find_last(plan, aot_graphs, false))
+        TD_TRY(td_plan_try_graph(plan, at(plan, position), &lowered));
+    TD_EACH (input, plan->graph->inputs) {
+        const td_fx_node *later = lowered ? td_table_get(&lowered->nodes, (*input)->name) : NULL;
+        if (later && (later->type.has_strides || later->type.kind == TD_FX_SYMBOLIC))
+            (*input)->type = later->type;
+    }
+    return NULL;
 }
 
 /* Dynamo's name for L['x'].y is L_x_y. */
@@ -183,6 +206,7 @@ td_error *td_plan_gather(td_plan *plan)
         plan->constants = module->attributes;
     read_descriptions(plan);
     choose_route(plan);
+    TD_TRY(update_saved_tensors(plan));
 
     if (plan->source->integrity == TD_MISMATCH)
         td_plan_note(plan, &plan->losses, "The graph does not match its MD5: the log was edited.");

@@ -151,6 +151,13 @@ static void check_op(const writer *w, const td_fx_node *node)
                      "The graph asserts things about its data, which made-up inputs may not meet.");
 }
 
+/* x: "Sym(0.1)" = p.item(): Dynamo has fixed the value, and a random one may not do. */
+static bool is_known_item(const writer *w, const td_fx_node *node)
+{
+    return td_str_ends(td_py_callee(node->value), ".item") &&
+           td_py_parse(&w->plan->arena, node->type.expression)->kind == TD_PY_NUMBER;
+}
+
 static void write_node(const writer *w, const td_fx_node *node)
 {
     bool names_itself = node->role == TD_FX_ATTRIBUTE && td_str_equal(node->name, node->text) &&
@@ -172,6 +179,8 @@ static void write_node(const writer *w, const td_fx_node *node)
     }
     if (node->role == TD_FX_ATTRIBUTE)
         write_attribute(w, node);
+    else if (is_known_item(w, node))
+        td_buf_add(w->out, node->type.expression);
     else
         write_code(w, node, node->text);
     td_buf_putc(w->out, '\n');
@@ -194,6 +203,14 @@ static void write_signature(const writer *w, td_str name, const td_strs *paramet
     td_buf_puts(w->out, "):\n");
 }
 
+/* Other higher-order ops take plain functions, but this one interprets its subgraphs. */
+static bool must_be_module(const td_fx_graph *graph, td_str subgraph)
+{
+    const td_fx_node *node = td_table_get(&graph->nodes, subgraph);
+    return node && node->users.count &&
+           td_str_ends(td_py_callee(node->users.items[0]->value), ".autograd_function_apply");
+}
+
 static void write_body(const writer *w)
 {
     TD_EACH (each, w->graph->subgraphs) {
@@ -203,6 +220,10 @@ static void write_body(const writer *w)
         td_strs parameters = {0};
         TD_EACH (input, inner.graph->inputs)
             TD_PUSH(&w->plan->arena, parameters, (*input)->name);
+        if (must_be_module(w->graph, inner.graph->name)) {
+            td_buf_printf(w->out, "%*s@as_module\n", w->indent, "");
+            td_plan_need(w->plan, "as_module");
+        }
         write_signature(&inner, inner.graph->name, &parameters);
         write_body(&inner);
         td_buf_putc(w->out, '\n');

@@ -6,7 +6,7 @@ import contextlib
 import functools
 import importlib
 import math
-import operator  # noqa: F401
+import operator
 import os
 import re
 import sys
@@ -54,7 +54,9 @@ def tensor(shape: Any, stride: Any, dtype: Any, device: str, offset: Any = 0, **
         least = fill.get("least", 0)
         below = 2 if dtype == torch.bool else max(fill.get("below", 0), least + 1)
         flat = torch.randint(least, below, (size,), device=device).to(dtype)
-        if "total" in fill:
+        if "total" in fill and dtype == torch.bool:
+            flat = torch.arange(-offset, size - offset, device=device) < fill["total"]
+        elif "total" in fill:
             flat[offset] = fill["total"]
     made = flat.as_strided(shape, stride, offset).detach()
     for dim in fill.get("dynamic", []):
@@ -77,7 +79,7 @@ def result(shape: Any, stride: Any, dtype: Any, device: str) -> Any:
 
 # helper: custom_op needs result
 def custom_op(name: str, schema: str, results: Any, libraries: list[Any] = []) -> Any:  # noqa: B006
-    """The real op if it is registered. `results` gets the sizes that depend on data from `fresh`."""
+    """The real op if it is registered. `fresh` gives `results` the sizes that depend on data."""
     with contextlib.suppress(AttributeError):
         return functools.reduce(getattr, name.split("."), torch.ops)
 
@@ -152,31 +154,48 @@ def judged(compiling: bool = True) -> Any:
 # helper: symbolic
 def symbolic(shapes: Any, sizes: dict[str, Any]) -> dict[str, Any]:
     from torch._dynamo.source import LocalSource
-    from torch.fx.experimental.symbolic_shapes import DimDynamic
+    from torch.fx.experimental.symbolic_shapes import DimDynamic, _constrain_range_for_size
 
     def symbol(name: str, value: int) -> Any:
+        if name.startswith("u"):  # it came from data, so the compiler must not know its value
+            with shapes.ignore_fresh_unbacked_symbols():
+                size = shapes.create_unbacked_symint()
+            _constrain_range_for_size(size)
+            return size
+        if value < 2:
+            return value
         made = shapes.create_symbol(value, LocalSource(name), DimDynamic.DYNAMIC)
         return shapes.create_symintnode(made, hint=value)
 
-    return {name: symbol(name, value) if value > 1 else value for name, value in sizes.items()}
+    return {name: symbol(name, value) for name, value in sizes.items()}
 
 
 # helper: with_inductor needs judged
-def with_inductor(function: Any, fake_inputs: Any, inputs: list[Any], **options: bool) -> None:
+def with_inductor(
+    function: Any, inputs: Any, sizes: Any, symbols: Any = None, joint: bool = False, **options: Any
+) -> None:
     """Hands the graph straight to Inductor, as AOTAutograd did, and runs the result."""
-    from torch._inductor.compile_fx import compile_fx_inner
+    from torch._inductor import compile_fx
     from torch.fx.experimental.proxy_tensor import make_fx
     from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
     mode = torch._subclasses.FakeTensorMode(shape_env=ShapeEnv(), allow_non_fake_inputs=True)
     with torch.no_grad(), torch._guards.tracing(torch._guards.TracingContext(mode)):
         with mode, torch._dispatch.python.enable_python_dispatcher():
-            fakes = fake_inputs(mode.shape_env)
+            fakes = inputs(**symbols(mode.shape_env, sizes)) if symbols else inputs()
             module = make_fx(lambda *args: tuple(function(*args)))(*fakes)
+        for node in reversed(module.graph.nodes):  # tracing also unpacks the unused results
+            if node.target is operator.getitem and not node.users:
+                module.graph.erase_node(node)
+        module.recompile()
         with judged():
-            compiled = compile_fx_inner(module, fakes, **options)
+            if joint:  # the graph was logged before these passes
+                with torch._inductor.virtualized.V.set_fake_mode(mode):
+                    compile_fx._recursive_joint_graph_passes(module)
+            compiled = compile_fx.compile_fx_inner(module, fakes, **options)
+    arguments = inputs(**sizes)
     with torch.no_grad(), judged(compiling=False):
-        compiled(inputs)
+        compiled(arguments)
         if torch.cuda.is_initialized():
             torch.cuda.synchronize()
 
@@ -184,11 +203,28 @@ def with_inductor(function: Any, fake_inputs: Any, inputs: list[Any], **options:
 # helper: with_torch_compile needs judged
 def with_torch_compile(function: Any, inputs: list[Any], backend: str, grad: bool) -> None:
     """Sends the graph through torch.compile, and runs it forward and backward."""
+    torch._dynamo.config.capture_scalar_outputs = True
+    torch._dynamo.config.capture_dynamic_output_shape_ops = True
     with torch.set_grad_enabled(grad), judged():
         outputs = torch.compile(function, backend=backend, fullgraph=True)(*inputs)
         roots = [output for output in outputs if getattr(output, "requires_grad", False)]
         if roots:
             torch.autograd.backward(roots, [torch.ones_like(root) for root in roots])
+
+
+# helper: as_module
+def as_module(function: Any) -> Any:
+    graph = torch.fx.Graph()
+    args = tuple(graph.placeholder(f"a{i}") for i in range(function.__code__.co_argcount))
+    graph.output(graph.call_function(function, args))
+    return torch.fx.GraphModule({}, graph)
+
+
+# helper: untraced
+def untraced(function: Any) -> Any:
+    """Dynamo passes `function` on as one call, and AOTAutograd is the first to look inside."""
+    torch._dynamo.allow_in_graph(function)
+    return lambda *args: function(*args)
 
 
 # helper: with_aot_inductor needs judged

@@ -42,6 +42,12 @@ static void find_type_of_attribute(td_plan *plan, const td_fx_graph *graph, td_f
         node->type = type_of_made_constant(plan, td_table_get(&plan->constants, node->text));
 }
 
+/* Dynamo passes a Python float that may change as a tensor, which it does not describe. */
+static bool is_wrapped_float(const td_fx_type *type)
+{
+    return td_str_is(type->dtype, "float64") && type->sizes.count == 0;
+}
+
 static void complete_from_description(td_plan *plan, td_plan_input *input)
 {
     td_str json = td_plan_description(plan, input->node);
@@ -53,7 +59,8 @@ static void complete_from_description(td_plan *plan, td_plan_input *input)
         input->offset = td_skim_member(json, "storage_offset");
         if (td_str_starts(input->offset, "\""))
             input->offset = (td_str){0};
-    } else if (is_float && !plan->is_inference && !plan->runnable.backend.size) {
+    } else if (is_float && !plan->is_inference && !plan->runnable.backend.size &&
+               !is_wrapped_float(&input->node->type)) {
         input->requires_grad = true;
         td_plan_note(plan, &plan->losses,
                      "The input does not say which tensors need gradients, so all of them do.");
@@ -142,13 +149,6 @@ void td_plan_inputs(td_plan *plan)
         take_sizes_from_tensors(plan);
 }
 
-static bool aliases(const td_plan_input *a, const td_plan_input *b)
-{
-    return a->storage.size && td_str_equal(a->storage, b->storage) &&
-           td_str_equal(a->node->type.dtype, b->node->type.dtype) && !a->requires_grad &&
-           !b->requires_grad && b->node->type.kind == TD_FX_TENSOR;
-}
-
 static void write_offset(td_plan *plan, td_buf *out, const td_plan_input *input)
 {
     if (input->offset.size == 0)
@@ -199,26 +199,41 @@ static void write_other(td_plan *plan, td_buf *out, const td_plan_input *input)
     }
 }
 
-/* Inputs that alias get one storage, as large as the furthest of them reaches. */
-static void write_storages(td_plan *plan, td_buf *out, td_table *shared)
+typedef TD_VEC(const td_plan_input *) aliases;
+
+/* The inputs that have this one's storage and dtype; NULL if it cannot share a storage. */
+static aliases *aliases_of(td_plan *plan, td_table *storages, const td_plan_input *input)
 {
-    td_table members = {0};
-    TD_EACH (input, plan->inputs)
-        if (aliases(input, input) && td_str_all(input->storage, td_is_word))
-            td_table_add(&plan->arena, &members, input->storage, 1);
-    TD_EACH (first, plan->inputs) {
-        const td_entry *count = td_table_find(&members, first->storage);
-        if (!count || count->number < 2 || !aliases(first, first) ||
-            td_table_get(shared, first->storage))
+    const td_fx_type *type = &input->node->type;
+    if (type->kind != TD_FX_TENSOR || input->requires_grad ||
+        !td_str_all(input->storage, td_is_word))
+        return NULL;
+    td_entry *entry = td_table_entry(&plan->arena, storages, input->storage);
+    if (entry && !entry->value)
+        entry->value = TD_NEW(&plan->arena, aliases);
+    aliases *group = entry ? entry->value : NULL;
+    if (group && group->count && !td_str_equal(group->items[0]->node->type.dtype, type->dtype))
+        return NULL;
+    return group;
+}
+
+/* Inputs that alias get one storage, as large as the furthest of them reaches. */
+static void write_storages(td_plan *plan, td_buf *out, td_table *storages)
+{
+    TD_EACH (input, plan->inputs) {
+        aliases *group = aliases_of(plan, storages, input);
+        if (group)
+            TD_PUSH(&plan->arena, *group, input);
+    }
+    TD_EACH (storage, storages->entries) {
+        const aliases *group = storage->value;
+        if (!group || group->count < 2)
             continue;
-        td_table_set(&plan->arena, shared, first->storage, first);
         td_plan_need(plan, "shared_storage");
-        td_buf_printf(out, "    storage_%.*s = shared_storage(\n", TD_FMT(first->storage));
-        TD_EACH (input, plan->inputs) {
-            if (!aliases(first, input))
-                continue;
+        td_buf_printf(out, "    storage_%s = shared_storage(\n", storage->key.data);
+        TD_EACH (input, *group) {
             td_buf_puts(out, "        ");
-            write_tensor(plan, out, input, false);
+            write_tensor(plan, out, *input, false);
             td_buf_puts(out, ",\n");
         }
         td_buf_puts(out, "    )\n");
@@ -231,16 +246,16 @@ void td_write_inputs(td_plan *plan, td_buf *out)
     TD_EACH (size, plan->sizes.entries)
         td_buf_printf(out, "%s%s", size == plan->sizes.entries.items ? "" : ", ", size->key.data);
     td_buf_puts(out, "):\n");
-    td_table shared = {0};
-    write_storages(plan, out, &shared);
+    td_table storages = {0};
+    write_storages(plan, out, &storages);
     td_buf_puts(out, "    return [\n");
     TD_EACH (input, plan->inputs) {
         if (input->size_of.size)
             continue;
-        const td_plan_input *owner = td_table_get(&shared, input->storage);
+        const aliases *group = aliases_of(plan, &storages, input);
         td_buf_puts(out, "        ");
         if (input->node->type.kind == TD_FX_TENSOR)
-            write_tensor(plan, out, input, owner && aliases(owner, input));
+            write_tensor(plan, out, input, group && group->count > 1);
         else
             write_other(plan, out, input);
         td_buf_printf(out, ",  # %.*s\n", TD_FMT(input->node->name));

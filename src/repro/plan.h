@@ -34,7 +34,7 @@ typedef struct {
     const td_artifact *source; /* Holds the graph. */
     td_fx_graph *graph;
     td_route route;
-    bool is_backward, is_inference;
+    bool is_backward, is_inference, lacks_joint_passes;
     td_runnable runnable;
     td_table constants; /* What the runnable's __init__ gives each attribute, as a td_py. */
     td_str records, output_code;

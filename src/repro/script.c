@@ -129,6 +129,29 @@ static const char *backend_of(td_plan *plan)
     return "inductor";
 }
 
+static void find_untraceable(td_plan *plan, const td_fx_graph *graph, td_fx_node *node, void *found)
+{
+    (void)plan, (void)graph;
+    td_str op = td_py_callee(node->value);
+    if (td_str_eat(&op, "torch.ops.higher_order.") &&
+        !td_str_is_any(op, "cond|while_loop|tag_activation_checkpoint|wrap"))
+        *(td_str *)found = op;
+}
+
+/* Dynamo writes most higher-order ops in a form that it cannot read back. */
+static const char *function_for_dynamo(td_plan *plan)
+{
+    td_str op = {0};
+    td_plan_visit(plan, plan->graph, find_untraceable, &op);
+    if (op.size == 0)
+        return "graph";
+    td_plan_need(plan, "untraced");
+    td_plan_note(plan, &plan->losses,
+                 "Dynamo cannot trace %.*s again, so the pre-grad passes do not see the graph.",
+                 TD_FMT(op));
+    return "untraced(graph)";
+}
+
 static void write_launch(td_plan *plan, td_buf *out)
 {
     bool is_dynamic = plan->sizes.entries.count > 0;
@@ -139,17 +162,18 @@ static void write_launch(td_plan *plan, td_buf *out)
     switch (plan->route) {
     case TD_VIA_INDUCTOR:
         td_plan_need(plan, is_dynamic ? "with_inductor|symbolic" : "with_inductor");
-        td_buf_printf(out, "with_inductor(graph, lambda%s, %s%s)\n",
-                      is_dynamic ? " shapes: inputs(**symbolic(shapes, SIZES))" : " _: inputs()",
-                      arguments,
+        td_buf_printf(out, "with_inductor(graph, inputs, %s%s%s)\n",
+                      is_dynamic ? "SIZES, symbolic" : "{}",
+                      plan->lacks_joint_passes ? ", joint=True" : "",
                       plan->is_backward    ? ", is_backward=True"
                       : plan->is_inference ? ", is_inference=True"
                                            : "");
         break;
     case TD_VIA_COMPILE:
         td_plan_need(plan, "with_torch_compile");
-        td_buf_printf(out, "with_torch_compile(graph, %s, \"%s\", grad=%s)\n", arguments,
-                      backend_of(plan), plan->is_inference ? "False" : "True");
+        td_buf_printf(out, "with_torch_compile(%s, %s, \"%s\", grad=%s)\n",
+                      function_for_dynamo(plan), arguments, backend_of(plan),
+                      plan->is_inference ? "False" : "True");
         break;
     case TD_VIA_AOTI:
         td_plan_need(plan, "with_aot_inductor");
@@ -160,6 +184,8 @@ static void write_launch(td_plan *plan, td_buf *out)
 
 static td_error *write_user_imports(const td_plan *plan, td_buf *out)
 {
+    if (plan->options->imports)
+        td_buf_puts(out, "\nsys.path.append(os.getcwd())\n");
     for (td_str rest = td_str_of(plan->options->imports), name; td_str_next(&rest, ",", &name);) {
         if (!td_str_all(name, td_is_dotted) || td_is_digit(name.data[0]))
             return td_error_new(TD_ERR_USAGE, "'%.*s' is not the name of a module", TD_FMT(name));
@@ -224,8 +250,7 @@ static void write_prelude(const td_plan *plan, td_buf *out, td_str body)
     prelude = td_str_before(prelude, "\nEXPECTED");
     TD_AUTO(td_buf) use = {0};
     for (rest = prelude; td_str_next_line(&rest, &line);) {
-        td_str module = td_str_before(line, "  # noqa");
-        line = module;
+        td_str module = line = td_str_before(line, "  # noqa");
         use.size = 0;
         if (td_str_eat(&module, "import "))
             td_buf_printf(&use, "%.*s.", TD_FMT(module));
@@ -295,6 +320,6 @@ td_error *td_script_make(const td_dig *dig, const td_repro_options *options, td_
     const td_artifact *command = td_find_neuron_command(dig, &options->filter, &out->subject);
     if (command)
         return td_write_neuron_script(dig, command, out);
-    TD_TRY(td_choose_subject(dig, &options->filter, &out->subject));
+    TD_TRY(td_choose_subject(dig, options, &out->subject));
     return options->raw ? copy_runnable(out) : rebuild(dig, options, out);
 }

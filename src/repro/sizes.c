@@ -104,7 +104,7 @@ static void guess_the_rest(td_plan *plan)
     TD_AUTO(td_buf) guessed = {0};
     int value = 8;
     TD_EACH (size, plan->sizes.entries) {
-        if (td_str_starts(size->key, "u"))
+        if (td_str_starts(size->key, "u") && plan->route != TD_VIA_INDUCTOR)
             td_plan_note(plan, &plan->losses,
                          "%s depended on data; here it is an ordinary dynamic size.",
                          size->key.data);

@@ -68,16 +68,50 @@ static const td_compile *choose_compile(const td_dig *dig, const td_filter *filt
     return best;
 }
 
-td_error *td_choose_subject(const td_dig *dig, const td_filter *filter, td_subject *out)
+/* All that the compile logged up to its next attempt, or up to a failure of this graph. */
+static td_subject subject_around(const td_dig *dig, const td_artifact *graph)
 {
+    const td_artifacts *all = &graph->compile->artifacts;
+    size_t position = 0;
+    while (position < all->count && all->items[position] != graph)
+        position++;
+    TD_EACH (failure, dig->failures)
+        if (failure->compile == graph->compile && failure->is_backward == graph->is_backward &&
+            failure->artifacts_before > position)
+            return (td_subject){graph->compile, failure, failure->artifacts_before, graph};
+    size_t end = TD_MIN(position + 1, all->count);
+    while (end < all->count && !td_same(all->items[end]->name, "dynamo_output_graph"))
+        end++;
+    return (td_subject){graph->compile, NULL, end, graph};
+}
+
+static td_error *choose_by_path(const td_dig *dig, const char *path, td_subject *out)
+{
+    TD_EACH (artifact, dig->artifacts) {
+        if (td_same((*artifact)->path, path) && holds_graph(*artifact) && (*artifact)->compile) {
+            *out = subject_around(dig, *artifact);
+            return NULL;
+        }
+    }
+    return td_error_new(TD_ERR_USAGE,
+                        "no graph has the path %s; `torchdig ls --kind graph` lists them", path);
+}
+
+td_error *td_choose_subject(const td_dig *dig, const td_repro_options *options, td_subject *out)
+{
+    const td_filter *filter = &options->filter;
     TD_TRY(td_filter_check(filter));
+    if (options->graph && td_filter_is_set(filter))
+        return td_error_new(TD_ERR_USAGE, "--graph names one graph, so it takes no other filter");
+    if (options->graph)
+        return choose_by_path(dig, options->graph, out);
     const td_failure *failure = choose_failure(dig, filter);
     const td_compile *compile = choose_compile(dig, filter);
     bool was_killed = compile && compile->status == TD_COMPILE_INCOMPLETE;
     if (failure && !(was_killed && td_failure_is_fallback(failure))) {
         if (!has_any_graph(failure->compile))
             return explain_no_graph(failure);
-        *out = (td_subject){failure->compile, failure, failure->artifacts_before};
+        *out = (td_subject){failure->compile, failure, failure->artifacts_before, NULL};
         return NULL;
     }
     if (was_killed && !has_any_graph(compile))
@@ -93,7 +127,7 @@ td_error *td_choose_subject(const td_dig *dig, const td_filter *filter, td_subje
                                   "lists the compiles"
                                 : "the input holds no graph.\nRerun the job with "
                                   "TORCH_TRACE=some/folder");
-    *out = (td_subject){compile, NULL, compile->artifacts.count};
+    *out = (td_subject){compile, NULL, compile->artifacts.count, NULL};
     return NULL;
 }
 
@@ -101,7 +135,9 @@ const td_artifact *td_subject_last(const td_subject *subject, const char *names)
 {
     for (size_t i = subject->artifact_count; i > 0; i--) {
         const td_artifact *artifact = subject->compile->artifacts.items[i - 1];
-        if (td_str_is_any(td_str_of(artifact->name), names))
+        bool is_other_half = subject->graph && artifact->kind == TD_KIND_RUNNABLE &&
+                             artifact->is_backward != subject->graph->is_backward;
+        if (!is_other_half && td_str_is_any(td_str_of(artifact->name), names))
             return artifact;
     }
     return NULL;

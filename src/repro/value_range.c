@@ -19,7 +19,8 @@ static const struct {
 
 static const char keeps_values[] =
     "view|reshape|_unsafe_view|unsqueeze|squeeze|expand|permute|t|transpose|slice|select|clone|"
-    "alias|detach|convert_element_type|_to_copy|repeat|flip|cat|constant_pad_nd|split|where";
+    "alias|detach|convert_element_type|_to_copy|repeat|flip|cat|constant_pad_nd|split|where|"
+    "_local_scalar_dense";
 static const char divides[] = "div|floor_divide|remainder|fmod";
 
 typedef struct {
@@ -33,8 +34,9 @@ typedef struct {
     leads;
 
     td_strs bounds;
-    bool is_divisor, has_unknown_bound;
-    const td_py *total; /* What its values must add up to. */
+    bool has_unknown_bound, is_rng_state;
+    int least;
+    td_str total; /* What its values must add up to. */
 } search;
 
 static void search_cleanup(search *s) { td_arena_cleanup(&s->arena); }
@@ -89,6 +91,46 @@ static bool note_indexing(search *s, struct lead lead, const td_fx_node *user)
     return false;
 }
 
+/* The least value that meets "name >= 2" or the like; -1 for any other text. */
+static int lower_bound(td_str comparison, td_str name)
+{
+    if (!td_str_equal(td_str_take(&comparison, td_is_word), name))
+        return -1;
+    if (td_str_eat(&comparison, " >= ") || td_str_eat(&comparison, " == "))
+        return td_str_to_index(comparison);
+    int bound = td_str_eat(&comparison, " > ") ? td_str_to_index(comparison) : -1;
+    return bound >= 0 && bound < INT32_MAX ? bound + 1 : -1;
+}
+
+static void note_demands(search *s, const td_fx_node *node, const td_fx_node *user)
+{
+    const td_py *count = td_str_is(td_fx_aten_op(user), "repeat_interleave")
+                             ? td_py_argument(user->value, SIZE_MAX, "output_size")
+                             : NULL;
+    const td_fx_node *symbolic = td_fx_node_of(s->plan->graph, count);
+    if (count)
+        s->total = symbolic ? symbolic->type.expression : count->text;
+    s->is_rng_state |= td_str_ends(td_py_callee(user->value), ".run_with_rng_state") &&
+                       is_node(td_py_argument(user->value, 0, NULL), node);
+    TD_EACH (check, user->users)
+        if (td_str_is(td_fx_aten_op(*check), "_assert_scalar"))
+            s->least = TD_MAX(s->least, lower_bound(user->text, node->name));
+}
+
+/* x[mask] = values needs as many True as there are values. */
+static td_str count_of_mask(const td_plan *plan, const td_fx_node *mask)
+{
+    TD_EACH (user, mask->users) {
+        const td_py *call = (*user)->value;
+        const td_fx_node *values = td_fx_node_of(plan->graph, td_py_argument(call, 2, NULL));
+        if (td_str_starts(td_fx_aten_op(*user), "index_put") && values &&
+            is_node(td_py_argument(td_py_argument(call, 1, NULL), 0, NULL), mask) &&
+            values->type.sizes.count && td_str_starts(values->type.sizes.items[0], "u"))
+            return values->type.sizes.items[0];
+    }
+    return TD_LITERAL("");
+}
+
 static void follow(search *s, struct lead lead, const td_fx_node *user)
 {
     td_str op = td_fx_aten_op(user);
@@ -98,14 +140,15 @@ static void follow(search *s, struct lead lead, const td_fx_node *user)
     if ((td_str_is_any(op, divides) && is_second) ||
         (op.size == 0 && td_str_has_any(user->text, " // | % ") &&
          td_str_equal(td_str_tail(user->text, lead.node->name.size), lead.node->name)))
-        s->is_divisor = true;
-    if (td_str_is(op, "repeat_interleave") && lead.unchanged)
-        s->total = td_py_argument(user->value, SIZE_MAX, "output_size");
+        s->least = TD_MAX(s->least, 1);
+    if (lead.unchanged)
+        note_demands(s, lead.node, user);
     if (user->type.kind == TD_FX_TENSOR && !td_fx_is_integral(&user->type))
         return;
 
-    struct lead next = {user, lead.unchanged && (td_str_is_any(op, keeps_values) ||
-                                                 user->value->kind == TD_PY_NAME)};
+    bool keeps = td_str_is_any(op, keeps_values) || user->value->kind == TD_PY_NAME ||
+                 td_str_ends(td_py_callee(user->value), ".item");
+    struct lead next = {user, lead.unchanged && keeps};
     const uintptr_t key[] = {(uintptr_t)user, next.unchanged};
     if (td_table_first(&s->arena, &s->seen, (td_str){(const char *)key, sizeof key}))
         TD_PUSH(&s->arena, s->leads, next);
@@ -127,23 +170,29 @@ static void write_bound(search *s, td_buf *out)
 
 void td_write_value_range(td_plan *plan, td_buf *out, const td_fx_node *input)
 {
-    enum { LONGEST_TRAIL = 2000 };
-    if (!td_fx_is_integral(&input->type))
-        return;
+    enum { STEPS_FOR_ALL_INPUTS = 1000000, FEWEST_STEPS = 20 };
+    size_t longest_trail = TD_MAX(STEPS_FOR_ALL_INPUTS / plan->inputs.count, (size_t)FEWEST_STEPS);
     TD_AUTO(search) s = {.plan = plan};
-    TD_PUSH(&s.arena, s.leads, (struct lead){input, true});
-    for (size_t i = 0; i < s.leads.count && i < LONGEST_TRAIL; i++) {
+    if (td_str_is(input->type.dtype, "bool"))
+        s.total = count_of_mask(plan, input);
+    if (td_fx_is_integral(&input->type))
+        TD_PUSH(&s.arena, s.leads, (struct lead){input, true});
+    for (size_t i = 0; i < s.leads.count && i < longest_trail; i++) {
         struct lead lead = s.leads.items[i];
         TD_EACH (user, lead.node->users)
             follow(&s, lead, *user);
     }
 
-    if (s.total && s.total->kind == TD_PY_NUMBER) {
-        td_buf_printf(out, ", total=%.*s", TD_FMT(s.total->text));
+    if (s.total.size && !td_str_is(s.total, "None") && has_only_known_symbols(plan, s.total)) {
+        td_buf_puts(out, ", total=");
+        td_write_size(plan, out, s.total, NULL);
         return;
     }
-    if (s.is_divisor)
-        td_buf_puts(out, ", least=1");
+    /* Zeros are a valid state for a GPU's generator, but not for the CPU's. */
+    if (s.is_rng_state && td_str_is(plan->default_device, "cpu"))
+        td_buf_puts(out, ", storage=torch.get_rng_state()");
+    if (s.least > 0)
+        td_buf_printf(out, ", least=%d", s.least);
     if (s.bounds.count && !s.has_unknown_bound)
         write_bound(&s, out);
 }

@@ -7,6 +7,7 @@ static td_error *run(cli_call *call)
         return td_error_new(TD_ERR_USAGE, "--python goes with --run");
     td_repro_options options = {
         .filter = cli_filter(call),
+        .graph = call->options[OPT_GRAPH],
         .raw = call->options[OPT_RAW] != NULL,
         .device = call->options[OPT_DEVICE],
         .imports = call->options[OPT_IMPORT],
@@ -26,8 +27,9 @@ const cli_command cli_repro = {
     .summary = "Write a script that reproduces the failure",
     .examples = "trace/ -o repro.py\n"
                 "trace/ --device cpu --run\n"
+                "trace/ --graph 0_0/backward/aot_backward_graph.py\n"
                 "trace/ --compile 2/0 --rank 1 --import my_ops -o repro.py",
-    .options =
-        OPTS_OUTPUT | OPTS_FILTER | OPT(RAW) | OPT(DEVICE) | OPT(IMPORT) | OPT(RUN) | OPT(PYTHON),
+    .options = OPTS_OUTPUT | OPTS_FILTER | OPT(GRAPH) | OPT(RAW) | OPT(DEVICE) | OPT(IMPORT) |
+               OPT(RUN) | OPT(PYTHON),
     .run = run,
 };
