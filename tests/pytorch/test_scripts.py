@@ -1,0 +1,89 @@
+"""Runs repro scripts with the PyTorch of TORCHDIG_PYTHON, or else of python3.
+
+Without one these tests are skipped, unless TORCHDIG_REQUIRE_TORCH is set.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "e2e"))
+
+from graphs import graph_text, inductor_trace, runnable_text  # noqa: E402
+from support import SAMPLES, Case  # noqa: E402
+
+WANTED = os.environ.get("TORCHDIG_PYTHON", "python3")
+PYTHON = os.path.abspath(shutil.which(WANTED) or WANTED)
+QUICK = "torch._inductor.config.cpp.vec_isa_ok = False"
+REAL_OP = """
+import torch
+
+library = torch.library.Library("mine", "DEF")
+library.define("twice(Tensor x) -> Tensor")
+library.impl("twice", lambda x: {}["the real op"], "CPU")
+library.impl("twice", torch.empty_like, "Meta")
+"""
+
+
+class Scripts(Case):
+    def setUp(self):
+        super().setUp()
+        self.environment = dict(os.environ, TMPDIR=os.getcwd(), TORCHINDUCTOR_COMPILE_THREADS="1")
+        prefix = Path(PYTHON).parents[1]
+        if (prefix / "conda-meta").is_dir():  # Inductor looks there for its headers.
+            self.environment["CONDA_PREFIX"] = str(prefix)
+
+    def python(self, *args, status=0):
+        done = subprocess.run(
+            [PYTHON, "-B", *args], capture_output=True, text=True, env=self.environment
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr[-2000:])
+        return done
+
+    def outcome(self, *args):
+        return self.text("repro", *args, "--run", "--python", PYTHON, env=self.environment)
+
+    def test_a_recorded_failure_comes_back_and_goes_with_its_cause(self):
+        said = self.outcome(SAMPLES / "backward/trace", "-o", "repro.py")
+        self.assertRegex(said, "^same error: CppCompileError")
+        script = Path("repro.py").read_text()
+        self.python(self.write("fixed.py", script.replace("'compile_error'", "None")))
+        self.python(self.write("other.py", script.replace(".relu.", ".no_such_op.")), status=125)
+
+    def test_an_imported_op_takes_the_place_of_its_stand_in(self):
+        graph = graph_text(
+            'x: "f32[2][1]cpu", nothing, state',
+            'y: "f32[2][1]cpu" = torch.ops.mine.twice.default(x)',
+            "return (y, nothing)",
+        )
+        inputs = ["reader.const('nothing')  # nothing", "reader.generator('cpu', 0)  # state"]
+        log = self.write("a.log", inductor_trace(graph, runnable_text(QUICK, inputs)))
+        self.write("my_ops.py", REAL_OP)
+        self.assertEqual(self.outcome(log), "no error\n")
+        Path("elsewhere").mkdir()
+        said = self.outcome(log, "--import", "my_ops", "-o", "elsewhere/repro.py")
+        self.assertEqual(said, "other error: KeyError: 'the real op'\n")
+
+    def test_the_graphs_of_fresh_jobs_run(self):
+        jobs = ["custom_ops_dynamic", "nested_cond_dynamic", "collectives", "indices"]
+        jobs += ["derived_sizes", "failure_in_aot_autograd", "failure_in_lowering"]
+        said = self.python(HERE / "sweep.py", *jobs).stdout
+        self.assertIn("8 of 8 scripts work", said)
+
+
+def has_pytorch():
+    probe = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('torch'))"
+    return os.access(PYTHON, os.X_OK) and subprocess.call([PYTHON, "-c", probe]) == 0
+
+
+if __name__ == "__main__":
+    if has_pytorch():
+        unittest.main()
+    missing = f"{WANTED} has no PyTorch; TORCHDIG_PYTHON names another Python."
+    if os.environ.get("TORCHDIG_REQUIRE_TORCH"):
+        sys.exit(f"The tests that run repro scripts are required, but {missing}")
+    print(f"SKIPPED the tests that run repro scripts: {missing}")
