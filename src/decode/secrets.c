@@ -210,12 +210,14 @@ static void find_key_lines(td_secret_finder *finder, td_str text)
 static void examine_word(td_secret_finder *finder, td_str text, td_str word, td_str rest)
 {
     bool follows_separator = word.data > text.data && is_separator(word.data[-1]);
+    bool is_folder = follows_separator || is_separator(td_str_at(rest, 0));
     char last = (char)(word.data[word.size - 1] | 0x20);
     td_str from_word = {word.data, word.size + rest.size}, after = from_word, token;
     if (follows_separator && word.size <= 5 && td_str_is_any(word, "home|users|Users") &&
         td_str_take(&rest, is_separator).size)
         find_user(finder, word.data - 1, rest);
-    else if (td_str_eat(&after, "torchinductor_") || td_str_eat(&after, "pytest-of-"))
+    else if (is_folder &&
+             (td_str_eat(&after, "torchinductor_") || td_str_eat(&after, "pytest-of-")))
         find_user(finder, word.data - follows_separator, after);
     else if (td_str_starts(rest, "://"))
         find_url_password(finder, td_str_skip(rest, 3));

@@ -4,10 +4,6 @@
  */
 #include "repro/plan.h"
 
-static const char built_in[] =
-    "aten|prims|higher_order|inductor|_c10d_functional|c10d_functional|_c10d_functional_autograd|"
-    "c10d|quantized|_quantized|mkldnn|onednn|mkl|rngprims|debugprims|profiler|symm_mem";
-
 enum { RESULT_LIMIT = 4096 };
 
 typedef struct {
@@ -32,12 +28,6 @@ static void call_cleanup(call *c)
     td_buf_cleanup(&c->schema);
     td_buf_cleanup(&c->results);
     td_arena_cleanup(&c->arena);
-}
-
-static bool is_custom(td_str name)
-{
-    return td_str_eat(&name, "torch.ops.") && td_str_has(name, ".") &&
-           !td_str_is_any(td_str_before(name, "."), built_in);
 }
 
 static const char *type_of_node(const td_fx_node *node)
@@ -301,7 +291,7 @@ static void visit(td_plan *plan, const td_fx_graph *graph, td_fx_node *node, voi
     const td_py *wrapped = td_py_argument(node->value, td_str_ends(wrapper, "with_effects"), NULL);
     if (wrapped && td_str_starts_any(wrapper, "torch.ops.higher_order.|torch._higher_order_ops."))
         op = wrapped->text;
-    if (!is_custom(op) || !td_str_all(op, td_is_dotted))
+    if (!td_fx_is_custom_op(op) || !td_str_all(op, td_is_dotted))
         return;
 
     TD_AUTO(call) c = {.plan = plan, .graph = graph, .node = node};

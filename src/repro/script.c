@@ -269,6 +269,20 @@ static void list_cautions(const td_plan *plan, td_buf *out)
         td_buf_printf(out, "The script is not expected to run: %s\n", plan->obstacles.items[i]);
 }
 
+static void mention_other_entries(const td_dig *dig, const td_repro_options *options,
+                                  td_script *out)
+{
+    size_t entries = 0;
+    TD_EACH (lookup, dig->lookups)
+        entries += (*lookup)->state == TD_STATE_STORED && (*lookup)->cache == TD_CACHE_FX;
+    if (entries > 1 && out->subject.compile->is_stored && !options->filter.compile &&
+        !options->graph)
+        td_buf_printf(&out->cautions,
+                      "This is the first by key of %zu entries. `torchdig keys` lists them, and "
+                      "--compile KEY picks another.\n",
+                      entries);
+}
+
 static td_error *rebuild(const td_dig *dig, const td_repro_options *options, td_script *out)
 {
     TD_AUTO(td_plan) plan = {.dig = dig, .options = options, .subject = out->subject};
@@ -321,5 +335,6 @@ td_error *td_script_make(const td_dig *dig, const td_repro_options *options, td_
     if (command)
         return td_write_neuron_script(dig, command, out);
     TD_TRY(td_choose_subject(dig, options, &out->subject));
+    mention_other_entries(dig, options, out);
     return options->raw ? copy_runnable(out) : rebuild(dig, options, out);
 }

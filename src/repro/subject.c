@@ -2,6 +2,8 @@
 
 #include "model/filter.h"
 
+enum { UNFINISHED = 5 };
+
 static bool holds_graph(const td_artifact *artifact)
 {
     return artifact->kind == TD_KIND_GRAPH || artifact->kind == TD_KIND_RUNNABLE;
@@ -50,19 +52,30 @@ static const td_failure *choose_failure(const td_dig *dig, const td_filter *filt
     return best;
 }
 
+/* A compile that a log tells of outranks one that only left a cache entry. */
+static int interest_of(const td_compile *compile)
+{
+    if (compile->status == TD_COMPILE_INCOMPLETE)
+        return UNFINISHED;
+    int graph = has_graph(compile, "post_grad|fx_graph_runnable") ? 2 : has_any_graph(compile);
+    return graph && !compile->is_stored ? graph + 2 : graph;
+}
+
+/* Of equals: the first that never ended, the last that was logged, or the first by key. */
 static const td_compile *choose_compile(const td_dig *dig, const td_filter *filter)
 {
     const td_compile *best = NULL;
-    int best_score = 0;
+    int best_interest = 0;
     TD_EACH (each, dig->compiles) {
         const td_compile *compile = *each;
-        int score = compile->status == TD_COMPILE_INCOMPLETE            ? 3
-                    : has_graph(compile, "post_grad|fx_graph_runnable") ? 2
-                                                                        : has_any_graph(compile);
-        if (score && score >= best_score && best_score < 3 &&
-            td_filter_passes(filter, compile->id, compile->rank)) {
+        int interest =
+            td_filter_passes(filter, compile->id, compile->rank) ? interest_of(compile) : 0;
+        bool wins_tie = best && interest < UNFINISHED &&
+                        (!compile->is_stored ||
+                         td_str_compare(td_str_of(compile->id), td_str_of(best->id)) < 0);
+        if (interest > best_interest || (interest == best_interest && wins_tie)) {
             best = compile;
-            best_score = score;
+            best_interest = interest;
         }
     }
     return best;
