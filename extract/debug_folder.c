@@ -73,46 +73,48 @@ static td_error *add_file(td_dig *dig, td_window *window, const td_source *sourc
     return file->kind == TD_KIND_OUTPUT_CODE ? td_add_kernels(dig, window, file) : NULL;
 }
 
-static td_compile *add_compile(td_dig *dig, const td_source *source, td_str name, bool is_stored)
+static td_compile *add_compile(td_dig *dig, const td_source *source, bool has_logs)
 {
-    const char *id = td_text_copy(&dig->arena, name);
+    td_str path = td_str_of(source->path), folder = td_path_name(td_path_parent(path));
+    bool is_whole = is_graph_folder(path);
+    const char *id =
+        td_text_copy(&dig->arena, is_whole ? folder : td_str_before(td_path_name(path), "."));
     td_compile *compile =
         td_dig_add_compile(dig, source, id, -1, td_format(&dig->arena, "debug/%s", id));
+    /* A log tells of the same compile, and so does the run's own folder for one in a cache. */
     if (compile)
-        compile->is_stored = is_stored;
+        compile->is_stored = has_logs || !is_whole || td_str_ends(folder, ".debug");
     return compile;
+}
+
+static void note_last_step(td_compile *compile, size_t step)
+{
+    if (compile && !compile->is_stored && step + 1 < TD_COUNT(steps) &&
+        steps[step + 1].phase_before) {
+        compile->status = TD_COMPILE_INCOMPLETE;
+        compile->phase = steps[step + 1].phase_before;
+    }
 }
 
 static td_error *read_folder(td_dig *dig, td_window *window, td_source *const *files, size_t count,
                              bool has_logs)
 {
-    td_str path = td_str_of(files[0]->path), folder = td_path_name(td_path_parent(path));
-    bool is_whole = is_graph_folder(path);
     td_compile *compile = NULL;
     size_t reached = 0;
     for (size_t step = 0; step <= TD_COUNT(steps); step++) {
+        bool is_alone = step == TD_COUNT(steps); /* A script under another name. */
         for (size_t i = 0; i < count; i++) {
-            td_str file = td_str_of(files[i]->path);
-            bool is_alone = step == TD_COUNT(steps); /* A script under another name. */
-            if (step_of(file) != step)
+            if (step_of(td_str_of(files[i]->path)) != step)
                 continue;
-            /* A log tells of the same compile, and so does the run's own folder for one in a cache.
-             */
             if (!compile || is_alone)
-                compile = add_compile(dig, files[i],
-                                      is_whole ? folder : td_str_before(td_path_name(file), "."),
-                                      has_logs || !is_whole || td_str_ends(folder, ".debug"));
+                compile = add_compile(dig, files[i], has_logs);
             if (!compile)
                 return td_error_no_memory();
             TD_TRY(add_file(dig, window, files[i], is_alone ? 0 : step, compile));
             reached = step;
         }
     }
-    if (compile && !compile->is_stored && reached + 1 < TD_COUNT(steps) &&
-        steps[reached + 1].phase_before) {
-        compile->status = TD_COMPILE_INCOMPLETE;
-        compile->phase = steps[reached + 1].phase_before;
-    }
+    note_last_step(compile, reached);
     return NULL;
 }
 

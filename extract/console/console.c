@@ -91,9 +91,8 @@ static void note_kill(td_console *console, td_str line)
                                          td_text_clip(&console->arena, td_str_trim(line), 100));
 }
 
-static td_error *take_line(void *context, td_str raw)
+static td_error *read_line(td_console *console, td_str raw)
 {
-    td_console *console = context;
     console->line++;
     if (!td_log_line_join(&console->joiner, &raw))
         return NULL;
@@ -114,6 +113,16 @@ static td_error *take_line(void *context, td_str raw)
         td_dig_set_version(console->dig, "torch", rest);
     TD_TRY(td_neuron_log_take(&console->neuron, line, console->line));
     return td_console_take_printed(console, td_log_line_unlink(line, &console->rewritten));
+}
+
+/* A file whose lines end in CR alone arrives as one line with no end. */
+static td_error *take_line(void *context, td_str raw)
+{
+    if (td_str_ends(raw, "\n"))
+        return read_line(context, raw);
+    for (td_str line; td_str_next(&raw, "\r", &line);)
+        TD_TRY(read_line(context, line));
+    return NULL;
 }
 
 static td_error *scan(td_dig *dig, td_window *window, const td_source *source)

@@ -177,7 +177,8 @@ static td_error *read_recompile_limit(const td_message *m)
     td_str_cut(m->body, "function: ", NULL, &function);
     td_dig_remark(m->console->dig, m->console->source,
                   td_format(&m->console->arena, "%.*s, so %.*s now runs without compiling.",
-                            TD_FMT(m->first_line), TD_FMT(td_text_first_line(function))));
+                            TD_FMT(td_str_trim(m->first_line)),
+                            TD_FMT(td_text_first_line(function))));
     return NULL;
 }
 

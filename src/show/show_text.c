@@ -46,16 +46,14 @@ static void print_message(td_out *out, const td_failure_info *info)
     const char *type = td_out_clip(out, info->type, WIDTH - 3);
     td_print_styled(out, TD_BOLD, "  %s", type);
     td_print(out, "%s", line.size ? ":" : "");
-    if (out->printer.all)
-        td_print(out, "%s%.*s\n", line.size ? " " : "", TD_FMT(line));
-    else
-        td_print_words(out, td_str_of(td_text_clip(&out->scratch, line, 2 * (size_t)WIDTH)),
-                       strlen(type) + 3, 2);
     if (out->printer.all) {
+        td_print(out, "%s%.*s\n", line.size ? " " : "", TD_FMT(line));
         while (td_str_next_line(&rest, &line))
             td_print(out, "    %.*s\n", TD_FMT(line));
         return;
     }
+    td_print_words(out, td_str_of(td_text_clip(&out->scratch, line, 2 * (size_t)WIDTH)),
+                   strlen(type) + 3, 2);
     td_str detail = td_exception_detail(td_str_of(info->message));
     if (detail.size == 0 && td_str_ends(line, ":"))
         detail = td_text_first_line(rest);

@@ -127,6 +127,10 @@ class Console(Case):
         path = self.write("job.txt", "\r\n".join(LINES).encode("utf-16"))
         self.assertEqual(self.json("show", path)["failures"], self.findings(LINES)["failures"])
 
+    def test_lines_that_end_in_cr_alone(self):
+        path = self.write("job.txt", "\r".join(LINES))
+        self.assertEqual(self.json("show", path)["failures"], self.findings(LINES)["failures"])
+
     def test_interleaved_traces_are_kept_apart(self):
         other = [re.sub(r"^(V\S+ \S+ )", r"\g<1>1", line) for line in TRACE]
         found = self.findings(interleaved([behind("0: ")(TRACE), behind("1: ")(other)]))
