@@ -5,8 +5,12 @@
 bool td_comparer_init(td_comparer *comparer, td_arena *arena, const td_dig *dig)
 {
     size_t names = dig->component_pool.names.entries.count;
-    *comparer = (td_comparer){td_arena_alloc(arena, names, sizeof *comparer->by_name)};
-    return comparer->by_name != NULL;
+    size_t ids = dig->component_pool.identities.entries.count;
+    *comparer = (td_comparer){
+        .by_name = td_arena_alloc(arena, names, sizeof(td_component *)),
+        .likenesses = td_arena_alloc(arena, ids, sizeof *comparer->likenesses),
+    };
+    return comparer->by_name && comparer->likenesses;
 }
 
 void td_comparer_hold(td_comparer *comparer, td_components after)
@@ -62,4 +66,35 @@ td_str td_graph_code(const td_component *graph, bool *is_escaped)
         return value;
     td_py_token literal = td_py_next_token(&rest);
     return td_py_unquoted(&(td_py){.kind = literal.kind, .text = literal.text});
+}
+
+uint64_t td_likeness(td_comparer *comparer, const td_component *component)
+{
+    uint64_t *known = &comparer->likenesses[component->id];
+    if (*known)
+        return *known;
+    bool is_escaped;
+    TD_AUTO(td_buf) kept = {0};
+    for (td_str rest = td_graph_code(component, &is_escaped); rest.size;) {
+        td_str text = td_str_take(&rest, td_is_not_digit), number = td_str_take(&rest, td_is_digit);
+        td_buf_add(&kept, text);
+        if (!td_precedes_device_index(text))
+            td_buf_add(&kept, number);
+    }
+    *known = td_str_hash(td_buf_str(&kept)) | 1;
+    return *known;
+}
+
+td_str td_frame_of(const td_lookup *lookup)
+{
+    bool is_known = lookup->compile && !lookup->compile->is_stored;
+    return td_path_parent(td_str_of(is_known ? lookup->compile->id : NULL));
+}
+
+bool td_is_same_function(const td_lookup *a, const td_lookup *b)
+{
+    if (td_frame_of(a).size == 0 || !td_str_equal(td_frame_of(a), td_frame_of(b)))
+        return false;
+    const char *name = a->compile->function, *other = b->compile->function;
+    return !name || !other || td_same(name, other);
 }

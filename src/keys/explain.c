@@ -64,7 +64,10 @@ static void judge_new(td_inquiry *inquiry, const td_dig *dig, td_explanation *ex
         explanation->reason =
             td_format(&inquiry->arena, "the input holds no components of this key; %s",
                       td_advice_on_components(dig, lookup->cache));
-    } else if ((explanation->against = td_history_closest(&inquiry->history, lookup))) {
+        return;
+    }
+    explanation->against = td_history_closest(&inquiry->history, lookup);
+    if (explanation->against) {
         explanation->verdict = TD_CHANGED;
     } else if (lookup->source->input > 0) {
         explanation->reason = td_format(
@@ -82,15 +85,16 @@ static void explain(td_inquiry *inquiry, const td_dig *dig, const td_lookup *loo
     if (!explanation)
         return;
     explanation->lookup = lookup;
+    if (lookup->state != TD_STATE_BYPASS)
+        explanation->against = td_history_same(&inquiry->history, lookup);
     if (lookup->state == TD_STATE_BYPASS) {
         explanation->verdict = TD_BYPASSED;
         explanation->reason = lookup->reason;
-    } else if ((explanation->against = td_history_same(&inquiry->history, lookup)) &&
-               !lookup->is_guard_miss) {
-        judge_repeat(inquiry, explanation, explained);
     } else if (lookup->is_guard_miss) {
         explanation->verdict = TD_GUARD_MISS;
         explanation->reason = "the key was there, and no entry's shape guards fitted these sizes";
+    } else if (explanation->against) {
+        judge_repeat(inquiry, explanation, explained);
     } else {
         judge_new(inquiry, dig, explanation);
     }

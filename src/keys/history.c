@@ -3,7 +3,18 @@
 /* How many keys are compared from each end of a shelf. */
 enum { SHELF_ENDS = 6 };
 
-typedef enum { PART_GRAPH, PART_INPUTS, PART_SETTINGS, PART_COMPILE, PART_COUNT } part;
+typedef enum {
+    PART_GRAPH,
+    PART_INPUTS,
+    PART_LAYOUTS, /* The inputs, on whichever device. */
+    PART_SETTINGS,
+    PART_COMPILE,
+    PART_FRAME,
+    PART_COUNT
+} part;
+
+/* The bits of a distance, from the least weighty. */
+enum { SAME_RUN, OTHER_COMPILE, DIFFERENCES, OTHER_FUNCTION = 40, OTHER_GRAPH };
 
 typedef TD_VEC(const td_lookup *) shelf;
 
@@ -14,11 +25,13 @@ typedef struct {
 /* Each shelf holds keys that agree in these parts. The last holds them all. */
 static const unsigned shelvings[] = {
     1 << PART_GRAPH | 1 << PART_INPUTS,
+    1 << PART_GRAPH | 1 << PART_LAYOUTS,
     1 << PART_GRAPH | 1 << PART_SETTINGS,
     1 << PART_INPUTS | 1 << PART_SETTINGS,
     1 << PART_GRAPH | 1 << PART_COMPILE,
     1 << PART_GRAPH,
     1 << PART_COMPILE,
+    1 << PART_FRAME,
     0,
 };
 
@@ -36,29 +49,39 @@ td_components td_history_components(const td_history *history, const td_lookup *
     return lookup->components.count || !borrowed ? lookup->components : *borrowed;
 }
 
-/* By its text, which outlasts a change of Python or of a constant. */
-static td_str graph_of(td_components components)
+/* Neuron names its graph by a number. */
+static bool is_graph(const td_component *component)
 {
-    bool is_escaped;
-    return td_graph_code(td_find_component(components, "gm"), &is_escaped);
+    return td_same(component->name, "gm") || td_same(component->name, "graph");
 }
 
-static fingerprint fingerprint_of(const td_lookup *lookup, td_components components)
+static uint64_t graph_of(const td_history *history, td_components components)
+{
+    TD_EACH (component, components)
+        if (is_graph(*component))
+            return td_likeness(history->comparer, *component);
+    return 0;
+}
+
+static fingerprint fingerprint_of(const td_history *history, const td_lookup *lookup)
 {
     fingerprint print = {.cache = lookup->cache};
+    td_components components = td_history_components(history, lookup);
     TD_EACH (each, components) {
         const td_component *component = *each;
-        td_str name = td_str_of(component->name);
-        if (td_str_starts(name, "example_inputs"))
-            print.parts[PART_INPUTS] +=
-                td_str_hash(td_str_of(component->value)) * (2 * component->name_id + 1);
-        else if (!td_str_is(name, "gm"))
+        uint64_t place = 2 * (uint64_t)component->name_id + 1;
+        if (td_str_starts(td_str_of(component->name), "example_inputs")) {
+            print.parts[PART_INPUTS] += td_str_hash(td_str_of(component->value)) * place;
+            print.parts[PART_LAYOUTS] += td_likeness(history->comparer, component) * place;
+        } else if (!is_graph(component)) {
             print.parts[PART_SETTINGS] +=
                 td_str_hash((td_str){(const char *)&component->id, sizeof component->id});
+        }
     }
-    print.parts[PART_GRAPH] = td_str_hash(graph_of(components));
+    print.parts[PART_GRAPH] = graph_of(history, components);
     print.parts[PART_COMPILE] =
         td_str_hash(td_str_of(lookup->compile ? lookup->compile->id : NULL));
+    print.parts[PART_FRAME] = td_str_hash(td_frame_of(lookup));
     return print;
 }
 
@@ -84,7 +107,7 @@ void td_history_add(td_history *history, const td_lookup *lookup)
         return;
     td_table_set(history->arena, &history->by_key, key_of(lookup), lookup);
     td_components components = td_history_components(history, lookup);
-    fingerprint print = fingerprint_of(lookup, components);
+    fingerprint print = fingerprint_of(history, lookup);
     for (size_t i = 0; components.count && i < TD_COUNT(shelvings); i++) {
         shelf *keys = find_shelf(history, print, shelvings[i]);
         if (keys)
@@ -93,32 +116,33 @@ void td_history_add(td_history *history, const td_lookup *lookup)
 }
 
 /* Lower is closer. Of equals, the same compile in an earlier run is what people mean to compare. */
-static uint64_t distance(const td_history *history, const td_lookup *lookup, td_str graph,
+static uint64_t distance(const td_history *history, const td_lookup *lookup, uint64_t graph,
                          const td_lookup *earlier)
 {
     td_components components = td_history_components(history, earlier);
-    uint64_t other_graph = !td_str_equal(graph, graph_of(components));
+    uint64_t other_graph = graph != graph_of(history, components);
+    uint64_t other_function = other_graph && !td_is_same_function(lookup, earlier);
+    uint64_t differences = td_count_differences(history->comparer, components);
     uint64_t other_compile = !lookup->compile || !earlier->compile ||
                              !td_same(lookup->compile->id, earlier->compile->id);
     uint64_t same_run = lookup->source->input == earlier->source->input;
-    return other_graph << 40 | td_count_differences(history->comparer, components) << 2 |
-           other_compile << 1 | same_run;
+    return other_graph << OTHER_GRAPH | other_function << OTHER_FUNCTION |
+           differences << DIFFERENCES | other_compile << OTHER_COMPILE | same_run << SAME_RUN;
 }
 
 const td_lookup *td_history_closest(td_history *history, const td_lookup *lookup)
 {
-    td_components components = td_history_components(history, lookup);
-    fingerprint print = fingerprint_of(lookup, components);
-    td_str graph = graph_of(components);
-    td_comparer_hold(history->comparer, components);
+    fingerprint print = fingerprint_of(history, lookup);
+    uint64_t graph = print.parts[PART_GRAPH];
+    td_comparer_hold(history->comparer, td_history_components(history, lookup));
 
     const td_lookup *closest = NULL;
     uint64_t least = UINT64_MAX;
     /* Nothing beats one difference in the same compile of an earlier run. */
-    for (size_t i = 0; i < TD_COUNT(shelvings) && least > 1 << 2; i++) {
-        const shelf *keys = find_shelf(history, print, shelvings[i]);
-        if (!(shelvings[i] & 1 << PART_GRAPH) && graph.size && least >> 40 == 0)
+    for (size_t i = 0; i < TD_COUNT(shelvings) && least > 1 << DIFFERENCES; i++) {
+        if (!(shelvings[i] & 1 << PART_GRAPH) && graph && least >> OTHER_GRAPH == 0)
             continue;
+        const shelf *keys = find_shelf(history, print, shelvings[i]);
         for (size_t j = 0; keys && j < keys->count; j++) {
             if (j == SHELF_ENDS && keys->count > 2 * (size_t)SHELF_ENDS)
                 j = keys->count - SHELF_ENDS;

@@ -25,7 +25,8 @@ void td_history_add(td_history *history, const td_lookup *lookup);
 /* The first lookup that was added with the same key, or NULL. */
 const td_lookup *td_history_same(const td_history *history, const td_lookup *lookup);
 
-/* One of the same graph if there is any, and then the one with the fewest differences; or NULL. */
+/* One of the same graph if there is any, or else of the same function, and of those the one with
+ * the fewest differences; or NULL. */
 const td_lookup *td_history_closest(td_history *history, const td_lookup *lookup);
 
 #endif

@@ -3,11 +3,13 @@
 
 #include "base/text.h"
 #include "keys/explain.h"
+#include "keys/narrow.h"
 #include "keys/risks.h"
+#include "keys/wrap.h"
 #include "model/filter.h"
 #include "model/to_json.h"
 
-enum { LOOKUP_ROWS = 40, RISK_ROWS = 10, VALUE_ROWS = 8, KEY_WIDTH = 12 };
+enum { LOOKUP_ROWS = 40, RISK_ROWS = 10, VALUE_ROWS = 8, KEY_WIDTH = 12, VALUE_WIDTH = 200 };
 
 typedef struct {
     td_out *out;
@@ -86,23 +88,31 @@ static void print_lookup(td_out *out, const td_lookup *lookup)
         td_print(out, "rank %-4d ", lookup->rank);
     td_print(out, "%-12s", td_cache_names[lookup->cache]);
     td_print_styled(out, style, "%-8s", td_state_names[lookup->state]);
-    if (lookup->reason)
-        td_print(out, "%s", td_out_clip(out, lookup->reason, lookup->rank >= 0 ? 43 : 53));
-    else
-        td_print(out, "%.*s",
-                 out->printer.all || lookup->cache > TD_CACHE_AOTAUTOGRAD ? 200 : KEY_WIDTH,
-                 lookup->key ? lookup->key : "-");
+    const char *time = "";
     if (lookup->seconds >= 0)
-        td_print(out, "  %s %.2f s", lookup->state == TD_STATE_HIT ? "saved" : "spent",
-                 lookup->seconds);
-    td_print(out, "\n");
+        time = td_format(&out->scratch, "  %s %.2f s",
+                         lookup->state == TD_STATE_HIT ? "saved" : "spent", lookup->seconds);
+    size_t room = lookup->rank >= 0 ? 43 : 53;
+    td_str subject = td_str_of(lookup->key ? lookup->key : "-");
+    if (lookup->reason)
+        subject =
+            td_str_of(td_out_clip(out, lookup->reason, room - TD_MIN(strlen(time), room / 2)));
+    else if (!out->printer.all && lookup->cache <= TD_CACHE_AOTAUTOGRAD)
+        subject = td_str_head(subject, KEY_WIDTH);
+    td_print(out, "%.*s%s\n", TD_FMT(subject), time);
+}
+
+static const char *readable_value(const td_out *out, const td_component *component)
+{
+    return !out->printer.all && td_is_binary_value(td_str_of(component->value)) ? "<bytes>"
+                                                                                : component->value;
 }
 
 static void print_components(const listing *l, const td_lookup *lookup)
 {
     TD_EACH (each, lookup->components) {
         const td_component *component = *each;
-        td_str rest = td_str_trim(td_str_of(component->value)), line;
+        td_str rest = td_str_trim(td_str_of(readable_value(l->out, component))), line;
         if (!fits_pattern(l->options->component, component->name))
             continue;
         td_print_styled(l->out, TD_DIM, "  [%.8s]", component->hash);
@@ -111,6 +121,20 @@ static void print_components(const listing *l, const td_lookup *lookup)
             td_print(l->out, "%s%.*s\n", td_str_trim(line).size ? indent : "",
                      TD_FMT(td_str_trim_end(line)));
     }
+}
+
+static void print_lookups(const listing *l)
+{
+    size_t rows = td_out_rows(l->out, l->lookups.count, LOOKUP_ROWS);
+    td_table printed = {0};
+    for (size_t i = 0; i < TD_MIN(rows, l->lookups.count); i++) {
+        const td_lookup *lookup = l->lookups.items[i];
+        print_lookup(l->out, lookup);
+        if (l->options->key && lookup->components.count &&
+            td_table_first(&l->out->scratch, &printed, td_str_of(lookup->key)))
+            print_components(l, lookup);
+    }
+    td_out_more(l->out, l->lookups.count, rows);
 }
 
 typedef struct {
@@ -128,8 +152,10 @@ static void print_variants(td_out *out, const variants *values)
     size_t rows = td_out_rows(out, values->count, VALUE_ROWS);
     for (size_t i = 0; i < rows; i++) {
         const variant *v = values->items[i];
-        td_print(out, "  [%.8s] %s\n", v->component->hash,
-                 td_out_clip(out, v->component->value, 200));
+        const char *hash = td_format(&out->scratch, "  [%.8s] ", v->component->hash);
+        const char *value = td_out_clip(out, readable_value(out, v->component), VALUE_WIDTH);
+        td_print(out, "%s", hash);
+        td_print_wrapped(out, TD_PLAIN, strlen(hash), strlen(hash), td_str_of(value));
         td_print_styled(out, TD_DIM, "    in %zu lookup%s, first with key %.*s", v->lookups,
                         td_plural(v->lookups), KEY_WIDTH, v->first->key ? v->first->key : "-");
         td_print(out, "\n");
@@ -163,46 +189,43 @@ static void follow_components(const listing *l)
         td_print(l->out, "No component's name holds '%s'.\n", l->options->component);
 }
 
+static void print_risks(const listing *l)
+{
+    enum { INDENT = 6 };
+    size_t rows = td_out_rows(l->out, l->risks.count, RISK_ROWS);
+    for (size_t i = 0; i < rows; i++) {
+        td_print(l->out, "%s", i ? "" : "\n");
+        td_print_styled(l->out, TD_YELLOW, "risk");
+        td_print(l->out, "  %s\n%*s", l->risks.items[i].name, INDENT, "");
+        td_print_wrapped(l->out, TD_PLAIN, INDENT, INDENT, td_str_of(l->risks.items[i].message));
+    }
+    td_out_more(l->out, l->risks.count, rows);
+}
+
 static void print_text(const listing *l)
 {
     td_out *out = l->out;
     bool has_components = false;
     TD_EACH (lookup, l->lookups)
         has_components |= (*lookup)->components.count > 0;
-    size_t rows = l->options->component && !l->options->key
-                      ? 0
-                      : td_out_rows(out, l->lookups.count, LOOKUP_ROWS);
-    td_table printed = {0};
-    for (size_t i = 0; i < rows; i++) {
-        const td_lookup *lookup = l->lookups.items[i];
-        print_lookup(out, lookup);
-        if (l->options->key && lookup->components.count &&
-            td_table_first(&out->scratch, &printed, td_str_of(lookup->key)))
-            print_components(l, lookup);
-    }
-    if (rows)
-        td_out_more(out, l->lookups.count, rows);
+    if (!l->options->component || l->options->key)
+        print_lookups(l);
     else if (has_components)
         follow_components(l);
-    if (!has_components)
-        td_print(out, "The input holds no %s. To record them,\n%s.\n",
-                 l->lookups.count ? "key components" : "cache keys",
-                 td_advice_on_components(l->dig, TD_CACHE_FX));
-
-    rows =
-        l->options->key || l->options->component ? 0 : td_out_rows(out, l->risks.count, RISK_ROWS);
-    for (size_t i = 0; i < rows; i++) {
-        td_print_styled(out, TD_YELLOW, "%srisk", i ? "" : "\n");
-        td_print(out, "  %s\n      %s\n", l->risks.items[i].name, l->risks.items[i].message);
+    if (!has_components) {
+        const char *advice = td_format(&out->scratch, "The input holds no %s. To record them, %s.",
+                                       l->lookups.count ? "key components" : "cache keys",
+                                       td_advice_on_components(l->dig, TD_CACHE_FX));
+        td_print_wrapped(out, TD_PLAIN, 0, 0, td_str_of(advice));
     }
-    if (rows)
-        td_out_more(out, l->risks.count, rows);
+    if (!l->options->key && !l->options->component)
+        print_risks(l);
 }
 
 static td_error *parse_states(const char *list, bool states[static TD_STATE_COUNT])
 {
     for (td_str rest = td_str_of(list), name; td_str_next(&rest, ",", &name);) {
-        int state = td_name_index(td_state_names, TD_STATE_COUNT, name);
+        int state = td_name_index(td_state_names, TD_STATE_COUNT, td_str_trim(name));
         if (state < 0)
             return td_error_new(
                 TD_ERR_USAGE,

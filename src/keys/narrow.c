@@ -3,15 +3,16 @@
 #include "base/text.h"
 #include "decode/python.h"
 
-enum { VALUE_WIDTH = 60, LINE_WIDTH = 110, LEAF_LIMIT = 4 };
+enum { VALUE_WIDTH = 60, LINE_WIDTH = 110, CONTEXT = 15, LEAF_LIMIT = 4 };
 
 typedef struct {
     td_arena *arena;
     td_buf *lines;
+    bool all;
     size_t leaves;
 } narrower;
 
-static bool is_binary(td_str value)
+bool td_is_binary_value(td_str value)
 {
     return td_str_is(value, "<bytes>") || td_str_has_any(value, "\xEF\xBF\xBD|" TD_NUL_STAND_IN);
 }
@@ -21,16 +22,38 @@ static const char *shown(td_arena *arena, td_str value)
     value = td_str_trim(value);
     if (td_str_eat(&value, "torch.Size("))
         td_str_eat_end(&value, ")");
+    if (td_str_starts(value, "TensorMetadata(")) {
+        const td_py *tensor = td_py_parse(arena, value);
+        const td_py *dtype = td_py_argument(tensor, 0, "dtype");
+        const td_py *shape = td_py_argument(tensor, 1, "shape");
+        if (dtype && shape && shape->items.count == 1)
+            value = td_str_of(td_format(arena, "tensor(%.*s, %.*s)", TD_FMT(dtype->text),
+                                        TD_FMT(shape->items.items[0]->text)));
+    }
     return value.size ? td_text_clip(arena, value, VALUE_WIDTH) : "''";
+}
+
+/* How much of two long texts to skip, so that the place where they part is in sight. */
+static size_t skippable(td_str a, td_str b, size_t width)
+{
+    size_t same = 0;
+    while (same < a.size && td_str_at(b, same) == a.data[same])
+        same++;
+    if (TD_MAX(a.size, b.size) <= width || same <= width / 2)
+        return 0;
+    size_t skipped = same - CONTEXT;
+    while (skipped > 0 && (a.data[skipped] & 0xC0) == 0x80) /* Inside a UTF-8 character. */
+        skipped--;
+    return skipped;
 }
 
 static const char *why_hash_differs(td_str name, td_str value)
 {
-    if (is_binary(value))
+    if (td_is_binary_value(value))
         return td_str_is(name, "autograd_config") ? "a torch._functorch.config setting changed"
                                                   : "these bytes are not printed, and they changed";
     if (td_str_is(name, "gm"))
-        return "same text, other hash; probably a constant tensor in it has other values";
+        return "same text, other hash; probably a constant tensor or a subgraph in it changed";
     if (td_str_starts(name, "example_inputs"))
         return "same text, other hash; probably its values count, as a constant's do";
     if (td_str_has(value, "{"))
@@ -39,80 +62,166 @@ static const char *why_hash_differs(td_str name, td_str value)
            "printed";
 }
 
-static bool has_same_items(td_arena *arena, const td_py *before, const td_py *after)
+/* Whether there is room for one more line about this component. */
+static bool begin_leaf(narrower *n)
 {
-    td_table balance = {0};
-    TD_EACH (item, before->items)
-        td_table_add(
-            arena, &balance,
-            td_str_of(td_format(arena, "%.*s=%.*s", TD_FMT((*item)->key), TD_FMT((*item)->text))),
-            1);
-    TD_EACH (item, after->items)
-        if (td_table_add(arena, &balance,
-                         td_str_of(td_format(arena, "%.*s=%.*s", TD_FMT((*item)->key),
-                                             TD_FMT((*item)->text))),
-                         -1) < 0)
-            return false;
-    return before->items.count == after->items.count && before->items.count > 1;
+    if (n->leaves == LEAF_LIMIT && !n->all)
+        td_buf_puts(n->lines, "... and more in this component\n");
+    return n->leaves++ < LEAF_LIMIT || n->all;
+}
+
+static void write_change(narrower *n, const char *path, td_str before, td_str after)
+{
+    if (!begin_leaf(n))
+        return;
+    size_t skipped = skippable(before, after, VALUE_WIDTH);
+    const char *dots = skipped ? "..." : "";
+    td_buf_printf(n->lines, "%s: %s%s -> %s%s\n", path, dots,
+                  shown(n->arena, td_str_skip(before, skipped)), dots,
+                  shown(n->arena, td_str_skip(after, skipped)));
+}
+
+static bool is_set(const td_py *value)
+{
+    return value->kind == TD_PY_DICT && value->items.count && !value->items.items[0]->key.size;
+}
+
+static td_str spelling_of(td_arena *arena, const td_py *item)
+{
+    return td_str_of(td_format(arena, "%.*s=%.*s", TD_FMT(item->key), TD_FMT(item->text)));
+}
+
+typedef TD_VEC(const td_py *) items;
+
+static items items_only_in(td_arena *arena, const td_py *value, const td_py *other)
+{
+    td_table counts = {0};
+    items only = {0};
+    TD_EACH (item, other->items)
+        td_table_add(arena, &counts, spelling_of(arena, *item), 1);
+    TD_EACH (item, value->items)
+        if (td_table_add(arena, &counts, spelling_of(arena, *item), -1) < 0)
+            TD_PUSH(arena, only, *item);
+    return only;
 }
 
 /* The items of a list of numbers, such as a shape, mean something by their places. */
 static bool is_reordered(td_arena *arena, const td_py *before, const td_py *after)
 {
-    while (before->kind == TD_PY_CALL && after->kind == TD_PY_CALL && before->items.count == 1 &&
-           after->items.count == 1) {
-        before = before->items.items[0]; /* frozenset({...}), OrderedSet([...]) */
-        after = after->items.items[0];
-    }
+    if (before->kind != after->kind || before->items.count != after->items.count ||
+        before->items.count < 2)
+        return false;
     bool is_collection =
-        before->kind == TD_PY_DICT || (before->kind == TD_PY_LIST && before->items.count &&
-                                       before->items.items[0]->kind == TD_PY_STRING);
-    return is_collection && after->kind == before->kind && has_same_items(arena, before, after);
+        before->kind == TD_PY_DICT ||
+        (before->kind == TD_PY_LIST && before->items.items[0]->kind == TD_PY_STRING);
+    return is_collection && items_only_in(arena, before, after).count == 0;
 }
 
-bool td_differs_in_order(td_arena *arena, const td_difference *difference)
-{
-    return difference->before && difference->after &&
-           !td_same(difference->before->value, difference->after->value) &&
-           is_reordered(arena, td_py_parse(arena, td_str_of(difference->before->value)),
-                        td_py_parse(arena, td_str_of(difference->after->value)));
-}
-
+/* Whether the items can be paired by their places. */
 static bool has_same_parts(const td_py *before, const td_py *after)
 {
     if (before->kind != after->kind || before->items.count != after->items.count ||
-        before->items.count == 0 || before->kind == TD_PY_OTHER ||
-        !td_str_equal(td_py_callee(before), td_py_callee(after)) ||
-        td_str_is(td_py_callee(before), "torch.Size"))
+        before->items.count == 0 || before->kind == TD_PY_OTHER || is_set(before) ||
+        !td_str_equal(td_py_callee(before), td_py_callee(after)))
         return false;
     for (size_t i = 0; i < before->items.count; i++)
         if (!td_str_equal(before->items.items[i]->key, after->items.items[i]->key))
             return false;
-    /* A short list reads best whole. */
-    return before->kind != TD_PY_LIST || before->text.size > VALUE_WIDTH / 2;
+    return true;
+}
+
+static bool is_equal_but_for_sets(td_arena *arena, const td_py *before, const td_py *after)
+{
+    if (td_str_equal(before->text, after->text))
+        return true;
+    if (is_set(before))
+        return is_reordered(arena, before, after);
+    if (!has_same_parts(before, after))
+        return false;
+    bool is_wrapper = td_str_ends_any(td_py_callee(before), "OrderedSet|set");
+    if (is_wrapper && is_reordered(arena, before->items.items[0], after->items.items[0]))
+        return true;
+    for (size_t i = 0; i < before->items.count; i++)
+        if (!is_equal_but_for_sets(arena, before->items.items[i], after->items.items[i]))
+            return false;
+    return true;
+}
+
+bool td_differs_in_order(td_arena *arena, const td_difference *difference)
+{
+    if (!difference->before || !difference->after)
+        return false;
+    td_str before = td_str_trim(td_str_of(difference->before->value));
+    td_str after = td_str_trim(td_str_of(difference->after->value));
+    if (before.size != after.size || td_str_equal(before, after))
+        return false;
+    /* The parser stops after one expression, and a graph is many. */
+    const td_py *old = td_py_parse(arena, before), *new = td_py_parse(arena, after);
+    return old->text.size == before.size && is_equal_but_for_sets(arena, old, new);
+}
+
+static bool reads_best_whole(const td_py *before, const td_py *after)
+{
+    return td_str_is(td_py_callee(before), "torch.Size") ||
+           (before->kind == TD_PY_LIST &&
+            TD_MAX(before->text.size, after->text.size) <= VALUE_WIDTH / 2);
+}
+
+static void write_items(narrower *n, const char *path, const char *verb, items only)
+{
+    TD_EACH (item, only)
+        if (begin_leaf(n))
+            td_buf_printf(n->lines, "%s: %s %.*s%s%s\n", path, verb, TD_FMT((*item)->key),
+                          (*item)->key.size ? ": " : "", shown(n->arena, (*item)->text));
+}
+
+/* For collections whose items cannot be paired. False if they are not such. */
+static bool narrow_members(narrower *n, const char *path, const td_py *before, const td_py *after)
+{
+    if (before->kind != after->kind || (before->kind != TD_PY_LIST && before->kind != TD_PY_DICT))
+        return false;
+    items lost = items_only_in(n->arena, before, after);
+    items gained = items_only_in(n->arena, after, before);
+    write_items(n, path, "lost", lost);
+    write_items(n, path, "gained", gained);
+    return lost.count || gained.count;
+}
+
+static const char *path_of_item(td_arena *arena, const char *path, const td_py *value, size_t i)
+{
+    td_str key = value->items.items[i]->key;
+    if (key.size == 0)
+        return value->kind == TD_PY_CALL && value->items.count == 1
+                   ? path
+                   : td_format(arena, "%s[%zu]", path, i);
+    return value->kind == TD_PY_DICT ? td_format(arena, "%s[%.*s]", path, TD_FMT(key))
+                                     : td_format(arena, "%s.%.*s", path, TD_FMT(key));
+}
+
+/* A tensor of another shape has other strides and another size as a matter of course. */
+static bool follows_from_shape(const td_py *before, const td_py *after, size_t i)
+{
+    if (!td_str_is_any(before->items.items[i]->key, "stride|storage_bytes"))
+        return false;
+    const td_py *old = td_py_argument(before, 1, "shape"), *new = td_py_argument(after, 1, "shape");
+    return old && new &&td_str_is(old->key, "shape") && !td_str_equal(old->text, new->text);
 }
 
 static void descend(narrower *n, const char *path, const td_py *before, const td_py *after)
 {
-    if (td_str_equal(before->text, after->text) || n->leaves > LEAF_LIMIT)
+    if (td_str_equal(before->text, after->text) || (n->leaves > LEAF_LIMIT && !n->all))
         return;
-    if (is_reordered(n->arena, before, after) || !has_same_parts(before, after)) {
-        if (n->leaves++ == LEAF_LIMIT)
-            td_buf_puts(n->lines, "...\n");
-        else if (is_reordered(n->arena, before, after))
+    bool is_whole = reads_best_whole(before, after);
+    if (is_reordered(n->arena, before, after)) {
+        if (begin_leaf(n))
             td_buf_printf(n->lines, "%s: the same items in another order\n", path);
-        else
-            td_buf_printf(n->lines, "%s: %s -> %s\n", path, shown(n->arena, before->text),
-                          shown(n->arena, after->text));
-        return;
-    }
-    for (size_t i = 0; i < before->items.count; i++) {
-        td_str key = before->items.items[i]->key;
-        const char *step = key.size == 0 ? td_format(n->arena, "%s[%zu]", path, i)
-                           : before->kind == TD_PY_DICT
-                               ? td_format(n->arena, "%s[%.*s]", path, TD_FMT(key))
-                               : td_format(n->arena, "%s.%.*s", path, TD_FMT(key));
-        descend(n, step, before->items.items[i], after->items.items[i]);
+    } else if (!is_whole && has_same_parts(before, after)) {
+        for (size_t i = 0; i < before->items.count; i++)
+            if (n->all || !follows_from_shape(before, after, i))
+                descend(n, path_of_item(n->arena, path, before, i), before->items.items[i],
+                        after->items.items[i]);
+    } else if (is_whole || !narrow_members(n, path, before, after)) {
+        write_change(n, path, before->text, after->text);
     }
 }
 
@@ -137,40 +246,39 @@ size_t td_count_changed_lines(td_arena *arena, td_str before, td_str after)
     return lines_only_in(arena, before, after).count + lines_only_in(arena, after, before).count;
 }
 
-static void write_side(narrower *n, char sign, td_strs changed, size_t limit)
+/* A long line keeps its start, and the place where it parts from the one that it replaces. */
+static const char *shown_line(td_arena *arena, td_str line, td_str counterpart)
 {
-    for (size_t i = 0; i < TD_MIN(changed.count, limit); i++)
-        td_buf_printf(
-            n->lines, "  %c %s\n", sign,
-            td_text_clip(n->arena, changed.items[i], limit == SIZE_MAX ? limit : LINE_WIDTH));
-    if (changed.count > limit)
-        td_buf_printf(n->lines, "  %c ... and %zu more lines\n", sign, changed.count - limit);
+    size_t skipped = skippable(line, counterpart, LINE_WIDTH);
+    if (skipped == 0)
+        return td_text_clip(arena, line, LINE_WIDTH);
+    return td_format(arena, "%s%s", td_text_clip(arena, line, 2 * (size_t)CONTEXT),
+                     td_text_clip(arena, td_str_skip(line, skipped), VALUE_WIDTH));
+}
+
+static void write_side(narrower *n, char sign, td_strs changed, td_strs other, size_t limit)
+{
+    size_t rows = changed.count - 1 <= limit ? changed.count : TD_MIN(changed.count, limit);
+    for (size_t i = 0; i < rows; i++) {
+        td_str line = changed.items[i];
+        td_str counterpart = i < other.count ? other.items[i] : TD_LITERAL("");
+        if (limit != SIZE_MAX)
+            line = td_str_of(shown_line(n->arena, line, counterpart));
+        td_buf_printf(n->lines, "  %c %.*s\n", sign, TD_FMT(line));
+    }
+    if (rows < changed.count)
+        td_buf_printf(n->lines, "  %c ... and %zu more lines\n", sign, changed.count - rows);
 }
 
 static void narrow_lines(narrower *n, const char *name, td_str before, td_str after, size_t limit)
 {
-    td_strs removed = lines_only_in(n->arena, before, after),
-            added = lines_only_in(n->arena, after, before);
+    td_strs removed = lines_only_in(n->arena, before, after);
+    td_strs added = lines_only_in(n->arena, after, before);
     td_buf_printf(n->lines, "%s: %s\n", name,
-                  removed.count + added.count ? "other lines" : "the same lines in another order");
-    write_side(n, '-', removed, limit);
-    write_side(n, '+', added, limit);
-}
-
-/* Text that is not Python is cut to the place where it starts to differ. */
-static void narrow_text(narrower *n, const char *name, td_str before, td_str after)
-{
-    enum { CONTEXT = 15 };
-    size_t same = 0;
-    while (same < before.size && td_str_at(after, same) == before.data[same])
-        same++;
-    size_t skipped = TD_MAX(before.size, after.size) > VALUE_WIDTH && same > 2 * (size_t)CONTEXT
-                         ? same - CONTEXT
-                         : 0;
-    const char *dots = skipped ? "..." : "";
-    td_buf_printf(n->lines, "%s: %s%s -> %s%s\n", name, dots,
-                  shown(n->arena, td_str_skip(before, skipped)), dots,
-                  shown(n->arena, td_str_skip(after, skipped)));
+                  removed.count + added.count ? "these lines differ"
+                                              : "the same lines in another order");
+    write_side(n, '-', removed, added, limit);
+    write_side(n, '+', added, removed, limit);
 }
 
 td_str td_comparable_text(td_arena *arena, const td_component *component)
@@ -191,20 +299,18 @@ void td_narrow(td_arena *arena, td_buf *lines, const td_difference *difference, 
     const char *name = td_difference_name(difference);
     td_str before = td_comparable_text(arena, difference->before);
     td_str after = td_comparable_text(arena, difference->after);
-    narrower n = {arena, lines};
+    narrower n = {arena, lines, .all = limit == SIZE_MAX};
     if (!difference->before || !difference->after) {
         td_buf_printf(lines, "%s: %s -> %s\n", name,
                       difference->before ? shown(arena, before) : "(absent)",
                       difference->after ? shown(arena, after) : "(absent)");
-    } else if (td_str_equal(before, after) || is_binary(after)) {
+    } else if (td_str_equal(before, after) || td_is_binary_value(after)) {
         td_buf_printf(lines, "%s: %s\n", name, why_hash_differs(td_str_of(name), after));
     } else if (td_str_has(before, "\n") || td_str_has(after, "\n")) {
         narrow_lines(&n, name, before, after, limit);
     } else {
-        const td_py *old = td_py_parse(arena, before), *new = td_py_parse(arena, after);
-        if (has_same_parts(old, new) || is_reordered(arena, old, new))
-            descend(&n, name, old, new);
+        descend(&n, name, td_py_parse(arena, before), td_py_parse(arena, after));
         if (n.leaves == 0)
-            narrow_text(&n, name, before, after);
+            write_change(&n, name, before, after);
     }
 }

@@ -5,13 +5,17 @@
 #include "keys/compare.h"
 
 /* Appends lines such as "example_inputs[0].shape: [4, 8] -> [6, 8]". At most `limit` lines of a
- * graph's diff are shown from each side. */
+ * graph's diff are shown from each side, or one more if that is all. With SIZE_MAX, no line or
+ * field is left out. */
 void td_narrow(td_arena *arena, td_buf *lines, const td_difference *difference, size_t limit);
 
 /* A component's value as it is best compared: trimmed, and for a graph only its code. */
 td_str td_comparable_text(td_arena *arena, const td_component *component);
 
-/* Whether the two values are collections of the same items in another order. */
+/* Whether the value was bytes, which PyTorch prints as a placeholder or as lossy text. */
+bool td_is_binary_value(td_str value);
+
+/* Whether the two values are equal but for the order of sets in them. */
 bool td_differs_in_order(td_arena *arena, const td_difference *difference);
 
 /* How many lines of `after` are not in `before`, and the other way round, together. */

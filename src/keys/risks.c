@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "decode/cache_names.h"
 #include "decode/fx_graph.h"
-#include "keys/compare.h"
+#include "keys/narrow.h"
 
 typedef struct {
     td_arena *arena;
@@ -29,21 +29,32 @@ static bool holds_unordered_set(const td_py *value)
     return false;
 }
 
-static bool is_in_address(char c) { return td_is_digit(c) || c == '.'; }
+static bool is_ip_address(td_str value)
+{
+    td_str address = td_str_before(value, ":"), part;
+    size_t parts = 0;
+    for (; td_str_next(&address, ".", &part); parts++)
+        if (td_str_to_index(part) < 0 || td_str_to_index(part) > 255)
+            return false;
+    return parts == 4;
+}
 
 static bool holds_host(td_str name, td_str value)
 {
-    td_str rest = value, address = td_str_take(&rest, is_in_address), part;
-    size_t parts = 0;
-    while (td_str_next(&address, ".", &part) && td_str_to_index(part) >= 0 &&
-           td_str_to_index(part) < 256)
-        parts++;
-    if (td_str_is_any(value, "null|None|localhost|127.0.0.1|0.0.0.0|true|false|True|False") ||
-        value.size == 0)
+    /* Switches, counts, and hosts that are the same everywhere. */
+    if (value.size == 0 || td_str_all(value, td_is_digit) ||
+        td_str_is_any(value, "null|None|true|false|True|False") ||
+        td_str_has_any(value, "localhost|127.0.0.1|stats.vllm.ai") || td_str_is(value, "0.0.0.0"))
         return false;
     return td_str_has_any(name, "HOST|hostname|MASTER_ADDR|_IP]") || td_str_has(value, "://") ||
-           (parts == 4 && !address.size && !td_str_has_any(name, "version|neuronx-cc") &&
-            (!rest.size || rest.data[0] == ':'));
+           (is_ip_address(value) && !td_str_has_any(name, "version|VERSION|neuronx-cc"));
+}
+
+static void add_quoting(finder *f, const char *code, const td_component *component,
+                        const char *message)
+{
+    const char *quoted = td_text_clip(f->arena, td_str_of(component->value), 60);
+    add(f, code, component->name, td_format(f->arena, "%s: %s", message, quoted));
 }
 
 static void examine_component(finder *f, const td_component *component)
@@ -52,19 +63,15 @@ static void examine_component(finder *f, const td_component *component)
     if (td_str_is_any(name, "gm|autograd_config|torch_version") ||
         td_str_has(name, "triton_source") || td_str_has(name, "source_codes"))
         return;
-    const char *quoted = td_text_clip(f->arena, value, 60);
     TD_AUTO(td_arena) scratch = {0};
-    if (td_str_has_any(value,
-                       "/home/|/Users/|\\Users\\|/root/|/tmp/|/data/users/|\\Temp\\|/scratch/"))
-        add(f, "path", component->name,
-            td_format(f->arena, "holds a path that differs between users or runs: %s", quoted));
+    if (td_str_has_any(value, "/home/|/Users/|\\Users\\|/root/|/data/users/|"
+                              "/tmp/|\\Temp\\|/var/folders/|/scratch/"))
+        add_quoting(f, "path", component, "holds a path that differs between users or runs");
     else if (holds_host(name, value))
-        add(f, "host", component->name,
-            td_format(f->arena, "holds a host, which differs between machines: %s", quoted));
+        add_quoting(f, "host", component, "holds a host, which differs between machines");
     /* A function is pickled by its name, so its printed address is not hashed. */
     else if (td_str_has_any(value, " object at 0x|data_ptr=|_cdata="))
-        add(f, "address", component->name,
-            td_format(f->arena, "holds an object whose address may be hashed: %s", quoted));
+        add_quoting(f, "address", component, "holds an object whose address may be hashed");
     else if (td_str_has(value, "{") && holds_unordered_set(td_py_parse(&scratch, value)))
         add(f, "set", component->name,
             "holds a set, whose order follows PYTHONHASHSEED and changes the key");
@@ -75,7 +82,8 @@ static void find_custom_ops(finder *f, const td_lookup *hit)
     const td_component *graph = td_find_component(hit->components, "gm");
     if (!graph || !td_table_first(f->arena, &f->told, td_str_of(graph->hash)))
         return;
-    td_str code = td_str_of(graph->value);
+    TD_AUTO(td_arena) scratch = {0};
+    td_str code = td_comparable_text(&scratch, graph);
     for (td_py_token token; (token = td_py_next_token(&code)).kind != TD_PY_END;)
         if (token.kind == TD_PY_NAME && td_fx_is_custom_op(token.text))
             add(f, "custom_op",

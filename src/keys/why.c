@@ -2,9 +2,10 @@
 #include "base/text.h"
 #include "keys/cause.h"
 #include "keys/findings.h"
+#include "keys/wrap.h"
 #include "model/to_json.h"
 
-enum { CAUSE_ROWS = 8 };
+enum { CAUSE_ROWS = 8, INDENT = 4, KEY_WIDTH = 12 };
 
 static void put_explanation(td_out *out, td_inquiry *inquiry, const td_explanation *explanation)
 {
@@ -13,7 +14,7 @@ static void put_explanation(td_out *out, td_inquiry *inquiry, const td_explanati
     td_differences differences = td_differences_of(inquiry, &scratch, explanation);
     const char *reason = explanation->reason;
     if (explanation->verdict == TD_CHANGED)
-        reason = td_cause_of(&scratch, &differences, inquiry->comparer.held.count, false);
+        reason = td_describe_cause(inquiry, &scratch, explanation, &differences, false);
     td_put_object(out, NULL);
     td_put_string(out, "cache", td_cache_names[lookup->cache]);
     td_put_string(out, "key", lookup->key);
@@ -47,28 +48,49 @@ static void put_json(td_out *out, td_inquiry *inquiry, const td_dig *dig)
     td_put_object_end(out);
 }
 
+static void print_indented(td_out *out, td_style style, size_t indent, size_t hang, td_str line)
+{
+    td_print(out, "%*s", (int)indent, "");
+    td_print_wrapped(out, style, indent, indent + hang, line);
+}
+
+static td_str label_of(const td_lookup *lookup)
+{
+    if (lookup->compile && lookup->compile->id)
+        return td_str_of(lookup->compile->id);
+    td_str key = td_str_of(lookup->key ? lookup->key : "-");
+    return lookup->cache == TD_CACHE_NEURON ? key : td_str_head(key, KEY_WIDTH);
+}
+
+static const char *outcome_of(const td_explanation *explanation)
+{
+    if (explanation->verdict == TD_BYPASSED)
+        return "bypass";
+    bool may_have_hit =
+        explanation->verdict == TD_SAME_KEY && explanation->lookup->state == TD_STATE_UNKNOWN;
+    return may_have_hit ? "unknown" : "miss";
+}
+
 static void print_cause(td_out *out, td_cause *cause)
 {
-    const td_lookup *lookup = cause->first->lookup;
-    bool is_bypass = cause->first->verdict == TD_BYPASSED;
-    const char *label = lookup->compile && lookup->compile->id ? lookup->compile->id
-                        : lookup->key ? td_format(&out->scratch, "%.8s", lookup->key)
-                                      : "-";
-    td_print_styled(out, TD_BOLD, "%s", label);
-    td_print_styled(out, TD_YELLOW, "  %s  ", is_bypass ? "bypass" : "miss");
-    td_str rest = td_str_of(cause->cause), line;
-    for (const char *indent = ""; td_str_next_line(&rest, &line); indent = "    ") {
-        td_style style = td_str_starts(line, "  - ")   ? TD_RED
-                         : td_str_starts(line, "  + ") ? TD_GREEN
-                                                       : TD_PLAIN;
-        td_print_styled(out, style, "%s%.*s", indent, TD_FMT(line));
-        td_print(out, "\n");
+    td_str label = label_of(cause->first->lookup), rest = td_str_of(cause->cause), line = {0};
+    const char *outcome = td_format(&out->scratch, "  %s  ", outcome_of(cause->first));
+    td_print_styled(out, TD_BOLD, "%.*s", TD_FMT(label));
+    td_print_styled(out, TD_YELLOW, "%s", outcome);
+    td_str_next_line(&rest, &line);
+    td_print_wrapped(out, TD_PLAIN, label.size + strlen(outcome), INDENT + 2, line);
+    while (td_str_next_line(&rest, &line)) {
+        if (td_str_starts_any(line, "  - |  + "))
+            print_indented(out, line.data[2] == '-' ? TD_RED : TD_GREEN, INDENT + 2, 4, line);
+        else
+            print_indented(out, TD_PLAIN, INDENT, 2, line);
     }
-    const char *remedy = is_bypass ? td_remedy_for_bypass(cause->first->reason) : NULL;
+    const char *remedy =
+        cause->first->verdict == TD_BYPASSED ? td_remedy_for_bypass(cause->first->reason) : NULL;
     if (remedy)
-        td_print(out, "    remedy: %s\n", remedy);
-    td_print_styled(out, TD_DIM, "    %s", td_describe_extent(&out->scratch, cause));
-    td_print(out, "\n");
+        print_indented(out, TD_PLAIN, INDENT, 2,
+                       td_str_of(td_format(&out->scratch, "remedy: %s", remedy)));
+    print_indented(out, TD_DIM, INDENT, 2, td_str_of(td_describe_extent(&out->scratch, cause)));
 }
 
 static void print_text(td_out *out, td_inquiry *inquiry, const td_dig *dig)
@@ -79,10 +101,13 @@ static void print_text(td_out *out, td_inquiry *inquiry, const td_dig *dig)
         print_cause(out, causes.items[i]);
     td_out_more(out, causes.count, rows);
     if (inquiry->lookups == 0)
-        td_print(out,
-                 "The last input tells of no cache lookup of its own. To record keys with their "
-                 "components,\n%s.\n",
-                 td_advice_on_components(dig, TD_CACHE_FX));
+        print_indented(
+            out, TD_PLAIN, 0, 0,
+            td_str_of(td_format(
+                &out->scratch,
+                "The last input tells of no cache lookup of its own. To record keys with their "
+                "components, %s.",
+                td_advice_on_components(dig, TD_CACHE_FX))));
     else if (causes.count == 0)
         td_print(out, "Nothing missed in %zu lookup%s.\n", inquiry->lookups,
                  td_plural(inquiry->lookups));

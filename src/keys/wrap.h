@@ -1,0 +1,12 @@
+/* Breaks the sentences of `keys` and `why` to fit a terminal. */
+#ifndef TD_KEYS_WRAP_H
+#define TD_KEYS_WRAP_H
+
+#include "base/out.h"
+
+/* Prints one line's `text` and an LF. It starts at `column`, where the caller left off, and goes on
+ * after `indent` spaces. A word that is longer than a line stays whole, so that it can be copied.
+ */
+void td_print_wrapped(td_out *out, td_style style, size_t column, size_t indent, td_str text);
+
+#endif
