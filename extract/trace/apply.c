@@ -149,9 +149,11 @@ static td_error *read_findings(const td_trace_step *step)
     td_dig *dig = step->trace->dig;
     td_trace_compile *state = step->compile;
     td_compile *compile = state ? state->compile : NULL;
+    if (state && td_str_is(step->name, "dynamo_error"))
+        state->traceback = step->record->payload;
     bool is_first_runnable =
         td_str_is(step->name, "fx_graph_runnable") && !step->trace->has_runnable;
-    if (!is_first_runnable && !td_str_is_any(step->name, "dynamo_error|dynamo_graph_break_reason|"
+    if (!is_first_runnable && !td_str_is_any(step->name, "dynamo_graph_break_reason|"
                                                          "recompile_reasons|torch_version"))
         return NULL;
 
@@ -167,12 +169,10 @@ static td_error *read_findings(const td_trace_step *step)
         td_dig_set_version(dig, "torch", td_skim_unquoted(td_skim_member(text, "pytorch_version")));
     } else if (td_str_is(step->name, "recompile_reasons")) {
         td_add_recompile_reasons(dig, compile, text);
-    } else if (td_str_is(step->name, "dynamo_graph_break_reason")) {
+    } else {
         td_add_graph_break(dig, compile, text);
         if (state)
             state->has_breaks = true;
-    } else if (state) {
-        state->error_stage = td_traceback_parse(text).stage;
     }
     return NULL;
 }

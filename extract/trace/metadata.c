@@ -116,15 +116,21 @@ static void add_seconds(td_compile *compile, const metrics *m, uint64_t now)
     }
 }
 
-static const char *failing_stage(const td_trace_compile *state, td_str outer_type)
+static td_error *find_failing_stage(const td_trace_step *step, td_str outer_type, const char **out)
 {
-    if (td_str_is(outer_type, "InductorError"))
-        return "inductor";
-    if (state->compile->id && !td_str_is(outer_type, "BackendCompilerFailed") && !state->has_ended)
-        return "dynamo";
-    if (state->error_stage && !td_same(state->error_stage, "dynamo"))
-        return state->error_stage;
-    return state->error_stage ? "backend" : state->stage;
+    const td_trace_compile *state = step->compile;
+    *out = td_stage_of_wrapper(outer_type);
+    if (td_same(*out, "inductor") ||
+        (td_same(*out, "dynamo") && state->compile->id && !state->has_ended))
+        return NULL;
+    TD_AUTO(td_window) window = {0}; /* The step's own still holds the metrics. */
+    TD_AUTO(td_buf) text = {0};
+    td_content traceback = {td_span_part(state->traceback.span, 0, TD_MIB(4)),
+                            state->traceback.form};
+    TD_TRY(td_content_load(&window, traceback, &text));
+    const char *stage = td_traceback_parse(td_buf_str(&text)).stage;
+    *out = !stage ? state->stage : td_same(stage, "dynamo") ? "backend" : stage;
+    return NULL;
 }
 
 static td_error *add_failure(const td_trace_step *step, td_arena *scratch, const metrics *m)
@@ -138,12 +144,12 @@ static td_error *add_failure(const td_trace_step *step, td_arena *scratch, const
     if (raised.type.size == 0)
         return NULL;
     td_failure failure = {
-        .info.stage = failing_stage(state, raised.type),
         .info.where = place_of(dig, scratch, m->fail_file, m->fail_line),
         .compile = state->compile,
         .source = step->trace->source,
         .is_backward = td_str_starts(step->record->kind, "bwd_") || state->last_was_backward,
     };
+    TD_TRY(find_failing_stage(step, raised.type, &failure.info.stage));
     size_t known = dig->failures.count;
     td_dig_add_failure(dig, failure, raised);
     return td_add_failing_command(dig, known, step->line);

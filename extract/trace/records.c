@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/scan.h"
 
 /* Read with the chunk, so that its last record is usually in the window too. */
 #define OVERHANG TD_KIB(64)
@@ -40,16 +41,22 @@ static void skip_tabbed_lines(reader *r, td_str bytes)
 {
     if (r->at < r->end)
         bytes = td_str_head(bytes, (size_t)(r->end - r->at));
-    uint64_t lines = 0;
-    const char *at = bytes.data, *end = bytes.data + bytes.size;
-    for (const char *newline; at < end && *at == '\t'; at = newline + 1, lines++) {
-        newline = memchr(at, '\n', (size_t)(end - at));
-        if (!newline)
+    size_t lines = 0, passed = 0;
+    for (size_t at = 0; at + TD_SCAN_WIDTH < bytes.size; at += TD_SCAN_WIDTH) {
+        uint64_t ends = td_scan(bytes.data + at, '\n');
+        if (ends == 0)
+            continue;
+        uint64_t last_ends = ends & ~td_scan(bytes.data + at + 1, '\t');
+        if (last_ends)
+            ends &= last_ends ^ (last_ends - 1);
+        lines += td_scan_count(ends);
+        passed = at + td_scan_last(ends) + 1;
+        if (last_ends)
             break;
     }
     if (r->at < r->end)
         r->chunk->lines += lines;
-    r->at += (size_t)(at - bytes.data);
+    r->at += passed;
 }
 
 /* Moves to the next line that is neither part of a payload nor empty, or to `limit`. */
@@ -60,7 +67,7 @@ static td_error *skip_payload(reader *r, uint64_t limit)
         uint64_t before = r->at;
         if (bytes.data[0] == '\t')
             skip_tabbed_lines(r, bytes);
-        else if (bytes.data[0] != '\n' && !td_str_starts_any(bytes, "\r\n|\r\r\n|    "))
+        else if (bytes.data[0] == 'V' || !td_str_starts_any(bytes, "\n|\r\n|\r\r\n|    "))
             break;
         if (r->at == before)
             TD_TRY(skip_line(r, limit));
@@ -131,7 +138,7 @@ static td_span span_in_line(const reader *r, td_str line, td_str part)
     return td_span_part(r->log, part.size ? r->at + (size_t)(part.data - line.data) : 0, part.size);
 }
 
-static void read_header(reader *r, td_str line, td_record *record, td_str *md5)
+static void read_header(reader *r, td_str line, td_record *record, td_md5_digest *md5)
 {
     td_log_prefix prefix;
     td_envelope envelope = {.rank = -1, .autograd_id = -1, .frame_id = -1, .frame_compile_id = -1};
@@ -154,19 +161,25 @@ static void read_header(reader *r, td_str line, td_record *record, td_str *md5)
     record->autograd_id = envelope.autograd_id;
     record->frame_id = envelope.frame_id;
     record->frame_compile_id = envelope.frame_compile_id;
-    record->kind = td_str_copy(&r->chunk->arena, envelope.kind);
+    bool is_event = td_str_is(envelope.kind, "chromium_event");
+    record->kind =
+        is_event ? TD_LITERAL("chromium_event") : td_str_copy(&r->chunk->arena, envelope.kind);
     record->metadata = span_in_line(r, line, envelope.metadata);
     record->stack = span_in_line(r, line, envelope.stack);
     record->payload.form = TD_TABBED | (td_str_ends(line, "\r\n") ? TD_CRLF : 0);
-    *md5 = td_str_copy(&r->chunk->arena, envelope.md5);
+    *md5 = (td_md5_digest){0};
+    if (envelope.md5.size)
+        memcpy(md5->hex, envelope.md5.data, TD_MIN(envelope.md5.size, sizeof md5->hex - 1));
 }
 
 static td_error *read_record(reader *r)
 {
     td_record record = {.line = r->chunk->lines};
-    td_str line, md5;
+    td_str line;
+    td_md5_digest claimed;
     TD_TRY(td_window_line(&r->chunk->window, r->log, r->at, &line));
-    read_header(r, line, &record, &md5);
+    read_header(r, line, &record, &claimed);
+    td_str md5 = td_str_of(claimed.hex);
     r->at += line.size - 1;
     TD_TRY(skip_line(r, r->log.size));
 

@@ -8,9 +8,9 @@
 typedef struct {
     td_compile *compile;
     size_t records;
-    td_artifact *metadata;   /* The envelopes that have no payload. */
-    const char *stage;       /* The furthest that it got. */
-    const char *error_stage; /* By the traceback that precedes the metrics of a failure. */
+    td_artifact *metadata; /* The envelopes that have no payload. */
+    const char *stage;     /* The furthest that it got. */
+    td_content traceback;  /* It precedes the metrics of a failure. */
     bool has_started, has_breaks, has_backward_graph, has_forward_code, has_ended;
     bool last_was_backward; /* Of the graphs that Inductor received. */
 } td_trace_compile;

@@ -1,19 +1,39 @@
 #include "base/json_skim.h"
 
+#include "base/scan.h"
+
+static bool is_closing_quote(const char *quote)
+{
+    size_t backslashes = 0;
+    while (quote[-1 - (ptrdiff_t)backslashes] == '\\')
+        backslashes++;
+    return backslashes % 2 == 0;
+}
+
 /* The size of the string that opens `text`, quotes included; 0 if it never ends. */
 static size_t string_size(td_str text)
 {
-    for (size_t at = 1; at < text.size; at++) {
-        const char *quote = memchr(text.data + at, '"', text.size - at);
-        if (!quote)
-            break;
-        at = (size_t)(quote - text.data);
-        size_t backslashes = 0;
-        while (text.data[at - 1 - backslashes] == '\\')
-            backslashes++;
-        if (backslashes % 2 == 0)
-            return at + 1;
+    size_t at = 1;
+    /* Most strings are short keys. */
+    if (text.size > TD_SCAN_STEP) {
+        uint64_t quotes = td_scan_step(text.data + 1, '"');
+        if (quotes && text.data[td_scan_first(quotes)] != '\\')
+            return td_scan_first(quotes) + 2;
     }
+    for (; at + TD_SCAN_WIDTH <= text.size; at += TD_SCAN_WIDTH) {
+        uint64_t quotes = td_scan(text.data + at, '"');
+        if (quotes == 0)
+            continue;
+        /* JSON inside a JSON string is full of quotes after exactly one backslash. */
+        uint64_t escaped = td_scan(text.data + at - 1, '\\');
+        quotes &= ~escaped | escaped << 1 | 1;
+        for (; quotes; quotes &= quotes - 1)
+            if (is_closing_quote(text.data + at + td_scan_first(quotes)))
+                return at + td_scan_first(quotes) + 1;
+    }
+    for (; at < text.size; at++)
+        if (text.data[at] == '"' && is_closing_quote(text.data + at))
+            return at + 1;
     return 0;
 }
 
@@ -39,17 +59,25 @@ static size_t container_size(td_str text, bool *too_deep)
 
 static bool is_scalar(char c) { return td_is_dotted(c) || c == '-' || c == '+'; }
 
-static bool take_value(td_skim *skim, td_str *value)
+static inline void skip_space(td_str *rest)
 {
-    td_str_take(&skim->rest, td_is_space);
-    td_str text = skim->rest;
-    char first = td_str_at(text, 0);
-    size_t size = first == '"'                   ? string_size(text)
-                  : first == '{' || first == '[' ? container_size(text, &skim->too_deep)
-                                                 : td_str_take(&text, is_scalar).size;
-    *value = td_str_head(skim->rest, size);
-    skim->rest = td_str_skip(skim->rest, size);
-    td_str_take(&skim->rest, td_is_space);
+    for (; rest->size && (unsigned char)rest->data[0] <= ' ' && rest->data[0]; rest->size--)
+        rest->data++;
+}
+
+static inline bool take_value(td_skim *skim, td_str *value)
+{
+    td_str rest = skim->rest;
+    skip_space(&rest);
+    td_str scalar = rest;
+    char first = td_str_at(rest, 0);
+    size_t size = first == '"'                   ? string_size(rest)
+                  : first == '{' || first == '[' ? container_size(rest, &skim->too_deep)
+                                                 : td_str_take(&scalar, is_scalar).size;
+    *value = (td_str){rest.data, size};
+    rest = td_str_skip(rest, size);
+    skip_space(&rest);
+    skim->rest = rest;
     return size > 0;
 }
 

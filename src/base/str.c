@@ -7,7 +7,8 @@ static size_t find(td_str s, td_str needle)
 {
     if (s.size == 0)
         return TD_NOT_FOUND;
-    const char *hit = memmem(s.data, s.size, needle.data, needle.size);
+    const char *hit = needle.size == 1 ? memchr(s.data, needle.data[0], s.size)
+                                       : memmem(s.data, s.size, needle.data, needle.size);
     return hit ? (size_t)(hit - s.data) : TD_NOT_FOUND;
 }
 
@@ -88,11 +89,14 @@ int td_str_compare(td_str a, td_str b)
     return order ? order : TD_ORDER(a.size, b.size);
 }
 
-static bool any(td_str s, const char *list, bool (*fits)(td_str s, td_str item))
+static inline bool any(td_str s, const char *list, bool (*fits)(td_str s, td_str item))
 {
-    for (td_str rest = td_str_of(list), item; td_str_next(&rest, "|", &item);)
-        if (fits(s, item))
+    while (list && *list) {
+        const char *end = strchrnul(list, '|');
+        if (fits(s, (td_str){list, (size_t)(end - list)}))
             return true;
+        list = end + (*end == '|');
+    }
     return false;
 }
 
@@ -158,7 +162,10 @@ double td_str_to_double(td_str s)
     double value = digits_value(whole);
     if (td_str_eat(&s, ".")) {
         td_str fraction = td_str_head(td_str_take(&s, td_is_digit), 15);
-        value += digits_value(fraction) / pow(10, (double)fraction.size);
+        double scale = 1;
+        for (size_t i = 0; i < fraction.size; i++)
+            scale *= 10;
+        value += digits_value(fraction) / scale;
     }
     if (td_str_eat(&s, "e-"))
         value /= pow(10, digits_value(td_str_take(&s, td_is_digit)));

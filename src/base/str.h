@@ -102,8 +102,9 @@ static inline td_str td_str_take(td_str *s, bool (*accept)(char))
     size_t count = 0;
     while (count < s->size && accept(s->data[count]))
         count++;
-    td_str run = td_str_head(*s, count);
-    *s = td_str_skip(*s, count);
+    td_str run = {s->data, count};
+    if (count)
+        *s = (td_str){s->data + count, s->size - count};
     return run;
 }
 

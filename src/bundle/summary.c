@@ -59,7 +59,7 @@ static void print_included(td_out *out, const td_contents *contents, const tally
     td_buf_puts(&text, "manifest.json");
     TD_EACH (kind, t->kinds.entries)
         td_buf_printf(&text, ", %" PRId64 " %s", kind->number, kind->key.data);
-    td_print_wrapped(out, "In it", td_buf_str(&text));
+    td_print_section(out, "In it", td_buf_str(&text));
     TD_EACH (item, contents->items)
         if (out->printer.all && !item->omission)
             td_print(out, "  %s\n", item->path);
@@ -78,7 +78,7 @@ static void print_masked(td_out *out, const td_contents *contents, const tally *
     else
         td_buf_puts(&text, contents->masker ? "nothing: no secret or user name was found"
                                             : "NOTHING, because of --no-redact");
-    td_print_wrapped(out, "Masked", td_buf_str(&text));
+    td_print_section(out, "Masked", td_buf_str(&text));
     if (!contents->masker)
         return;
     size_t rows = td_out_rows(out, t->masked[TD_SECRET_USER], 4), shown = 0;
@@ -96,10 +96,10 @@ static void print_masked(td_out *out, const td_contents *contents, const tally *
 static void print_omitted(td_out *out, const td_contents *contents, const tally *t)
 {
     if (t->reasons.entries.count == 0)
-        td_print_wrapped(out, "Left out", TD_LITERAL("nothing"));
+        td_print_section(out, "Left out", TD_LITERAL("nothing"));
     TD_EACH (reason, t->reasons.entries) {
         size_t count = (size_t)reason->number, rows = td_out_rows(out, count, PATH_ROWS), shown = 0;
-        td_print_wrapped(out, "Left out",
+        td_print_section(out, "Left out",
                          td_str_of(td_format(&out->scratch, "%zu file%s: %s", count,
                                              td_plural(count), reason->key.data)));
         TD_EACH (item, contents->items)

@@ -1,5 +1,7 @@
 #include "input/content.h"
 
+#include "base/scan.h"
+
 typedef struct {
     td_sink sink;
     unsigned form;
@@ -28,9 +30,36 @@ static inline td_error *emit(untabber *u, td_str bytes)
     return NULL;
 }
 
+/* From inside a line, copies as long as every line end has its tab. That is nearly all of a log. */
+static td_error *untab_quickly(untabber *u, td_str *rest)
+{
+    const char *from = rest->data, *end = rest->data + rest->size;
+    for (; end - from > 2 * (ptrdiff_t)TD_SCAN_WIDTH; from += TD_SCAN_WIDTH) {
+        uint64_t ends = td_scan(from - 1, '\n'), tabs = td_scan(from, '\t');
+        if (ends & ~tabs || from[TD_SCAN_WIDTH - 1] == '\n')
+            break;
+        if (sizeof u->pending - u->size < 2 * (size_t)TD_SCAN_WIDTH)
+            TD_TRY(flush(u));
+        /* Each copy overwrites one tab, and what it copies too much is overwritten in turn. */
+        char *to = u->pending + u->size;
+        memcpy(to, from, TD_SCAN_WIDTH);
+        for (; ends; ends &= ends - 1)
+            memcpy(to-- + td_scan_first(ends), from + td_scan_first(ends) + 1, TD_SCAN_WIDTH);
+        u->size = (size_t)(to - u->pending) + TD_SCAN_WIDTH;
+    }
+    *rest = (td_str){from, (size_t)(end - from)};
+    return NULL;
+}
+
 static td_error *untab(untabber *u, td_str rest)
 {
     while (rest.size) {
+        if (u->form == TD_TABBED && !u->inside_line && rest.data[0] == '\t') {
+            TD_TRY(emit(u, td_str_head(TD_LITERAL("\n"), u->after_first_line)));
+            u->inside_line = u->after_first_line = true;
+            rest = td_str_skip(rest, 1);
+            TD_TRY(untab_quickly(u, &rest));
+        }
         const char *newline = memchr(rest.data, '\n', rest.size);
         td_str line = td_str_head(rest, newline ? (size_t)(newline - rest.data) : rest.size);
         rest = td_str_skip(rest, line.size + 1);

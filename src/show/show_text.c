@@ -238,9 +238,10 @@ static void print_next(td_out *out, const td_dig *dig)
         went_wrong |= (*compile)->status != TD_COMPILE_OK;
         can_reproduce |= (*compile)->status != TD_COMPILE_OK && has_graph(*compile);
     }
-    bool has_entries = false, is_neuron = false;
+    bool has_entries = false, has_misses = false, is_neuron = false;
     TD_EACH (lookup, dig->lookups) {
         has_entries |= (*lookup)->state == TD_STATE_STORED;
+        has_misses |= (*lookup)->state == TD_STATE_MISS || (*lookup)->state == TD_STATE_BYPASS;
         is_neuron |= (*lookup)->cache == TD_CACHE_NEURON;
     }
     td_print_styled(out, TD_BOLD, "\nNext");
@@ -249,7 +250,12 @@ static void print_next(td_out *out, const td_dig *dig)
         print_command(out, dig, "repro", is_neuron ? " -o repro.sh" : " -o repro.py");
     if (has_entries)
         print_command(out, dig, "check", "");
-    print_command(out, dig, went_wrong ? "bundle" : "ls", "");
+    if (has_misses && !went_wrong)
+        print_command(out, dig, "why", "");
+    bool is_one_binary = dig->inputs.count == 1 && dig->artifacts.count == 1 &&
+                         (dig->artifacts.items[0]->kind == TD_KIND_BINARY ||
+                          dig->artifacts.items[0]->kind == TD_KIND_PICKLE);
+    print_command(out, dig, went_wrong ? "bundle" : is_one_binary ? "inspect" : "ls", "");
 }
 
 static void print_failures(td_out *out, const td_dig *dig) { print_findings(out, dig, false); }

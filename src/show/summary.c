@@ -40,7 +40,7 @@ void td_print_words(td_out *out, td_str text, size_t column, size_t margin)
     td_print(out, "\n");
 }
 
-void td_print_wrapped(td_out *out, const char *heading, td_str text)
+void td_print_section(td_out *out, const char *heading, td_str text)
 {
     td_print_heading(out, heading);
     td_print_words(out, text, MARGIN, MARGIN);
@@ -57,10 +57,10 @@ void td_print_inputs(td_out *out, const td_dig *dig)
                       format->key.data);
     if (dig->skipped_files)
         td_buf_printf(&text, "; %zu skipped", dig->skipped_files);
-    td_print_wrapped(out, "Files", td_buf_str(&text));
+    td_print_section(out, "Files", td_buf_str(&text));
 
     if (dig->versions.entries.count)
-        td_print_wrapped(out, "Versions", td_str_of(td_describe_versions(&out->scratch, dig)));
+        td_print_section(out, "Versions", td_str_of(td_describe_versions(&out->scratch, dig)));
 }
 
 void td_print_remarks(td_out *out, const td_dig *dig)
@@ -69,7 +69,7 @@ void td_print_remarks(td_out *out, const td_dig *dig)
     for (size_t i = 0; i < rows; i++) {
         const td_remark *remark = &dig->remarks.items[i];
         const char *name = td_path_name(td_str_of(remark->source->path)).data;
-        td_print_wrapped(
+        td_print_section(
             out, "Note",
             td_str_of(td_out_clip(out,
                                   dig->inputs.count > 1
@@ -114,7 +114,7 @@ void td_print_lookups(td_out *out, const td_dig *dig)
         }
     }
     if (text.size)
-        td_print_wrapped(out, "Caches", td_buf_str(&text));
+        td_print_section(out, "Caches", td_buf_str(&text));
 }
 
 static int64_t counter(const td_dig *dig, const char *group, const char *name)

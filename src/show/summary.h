@@ -11,7 +11,7 @@ void td_print_heading(td_out *out, const char *heading);
 void td_print_words(td_out *out, td_str text, size_t column, size_t margin);
 
 /* A heading, and `text` wrapped beside it. */
-void td_print_wrapped(td_out *out, const char *heading, td_str text);
+void td_print_section(td_out *out, const char *heading, td_str text);
 
 void td_print_remarks(td_out *out, const td_dig *dig);
 void td_print_inputs(td_out *out, const td_dig *dig);
