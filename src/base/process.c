@@ -69,6 +69,8 @@ td_error *td_child_run(const td_child *child, int *status)
     TD_AUTO(pipes) p = {{{-1, -1}, {-1, -1}}};
     pid_t pid = 0;
     TD_TRY(spawn(child, &p, &pid));
+    if (child->started)
+        child->started(pid);
 
     td_error *error = NULL;
     bool heard = false, ended = false;
