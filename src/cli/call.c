@@ -28,8 +28,8 @@ static td_error *refuse(const cli_command *command, int code, const char *argume
 td_error *cli_parse(const cli_command *command, int argc, char **argv, cli_call *call)
 {
     struct option longs[OPT_COUNT + 1] = {0};
-    char letters[2 * OPT_COUNT + 2] = ":";
-    for (int i = 0, count = 0, length = 1; i < OPT_COUNT; i++) {
+    char letters[2 * OPT_COUNT + 3] = "+:";
+    for (int i = 0, count = 0, length = 2; i < OPT_COUNT; i++) {
         const cli_option *option = &cli_options[i];
         if (!cli_takes(command, i))
             continue;
@@ -42,7 +42,8 @@ td_error *cli_parse(const cli_command *command, int argc, char **argv, cli_call 
             letters[length++] = ':';
     }
 
-    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+    const char *shorts = command->takes_command ? letters : letters + 1;
+    for (int code; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1;) {
         int option = option_of(code);
         if (option < 0)
             return refuse(command, code, argv[optind - 1]);
@@ -59,6 +60,9 @@ td_error *cli_parse(const cli_command *command, int argc, char **argv, cli_call 
     if (call->operand_count == 0 && !call->options[OPT_HELP])
         return td_error_new(TD_ERR_USAGE, "usage: torchdig %s %s", command->name,
                             command->operands);
+    const char *jobs = call->options[OPT_JOBS];
+    if (jobs && td_str_to_index(td_str_of(jobs)) < 1)
+        return td_error_new(TD_ERR_USAGE, "--jobs takes a number from 1, not '%s'", jobs);
     return td_checkpoint();
 }
 
@@ -95,8 +99,6 @@ td_error *cli_open(cli_call *call, unsigned skip)
 {
     const char *jobs = call->options[OPT_JOBS];
     int threads = jobs ? td_str_to_index(td_str_of(jobs)) : 0;
-    if (jobs && threads < 1)
-        return td_error_new(TD_ERR_USAGE, "--jobs takes a number from 1, not '%s'", jobs);
     td_read_options options = {.skip = skip, .jobs = (unsigned)threads};
     TD_TRY(td_dig_open(&call->dig, call->operands, call->operand_count, &options));
     return cli_print_warnings(call);

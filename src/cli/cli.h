@@ -68,7 +68,8 @@ typedef struct {
     const char *operands;
     const char *summary;
     const char *examples;
-    uint64_t options; /* Besides those that every command takes. */
+    uint64_t options;   /* Besides those that every command takes. */
+    bool takes_command; /* Options after its first operand are not its own. */
     td_error *(*run)(cli_call *call);
 } cli_command;
 
@@ -76,7 +77,7 @@ extern const cli_option cli_options[OPT_COUNT];
 extern const cli_command *const cli_commands[]; /* Ends with NULL. */
 extern const cli_command cli_show, cli_ls, cli_cat, cli_extract, cli_repro, cli_bundle, cli_verify,
     cli_check, cli_keys, cli_why;
-extern const cli_command cli_inspect, cli_report;
+extern const cli_command cli_inspect, cli_report, cli_record;
 
 static inline bool cli_takes(const cli_command *command, int option)
 {
@@ -98,6 +99,11 @@ td_error *cli_bundle_options(const cli_call *call, td_bundle_options *out);
 
 /* A printer for standard output or error, with colour if that suits it. */
 td_printer cli_printer(FILE *file);
+
+void cli_print_error(const td_error *error);
+
+/* Makes a signal harmless. Unlike ignoring it, that does not pass on to other programs. */
+void cli_survive(int signal_number);
 
 /* Help for one command, or for all with NULL. */
 td_error *cli_help(const cli_command *command, FILE *file);

@@ -11,6 +11,15 @@ static void on_signal(int number)
     td_interrupt();
 }
 
+static void do_nothing(int number) { (void)number; }
+
+void cli_survive(int signal_number)
+{
+    struct sigaction inherited;
+    if (sigaction(signal_number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(signal_number, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+}
+
 static void catch_signals(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
@@ -20,7 +29,7 @@ static void catch_signals(void)
         if (sigaction(numbers[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
             sigaction(numbers[i], &action, NULL);
     }
-    (void)signal(SIGXFSZ, SIG_IGN);
+    cli_survive(SIGXFSZ);
 }
 
 static const cli_command *find_command(const char *name)
@@ -57,7 +66,7 @@ static td_error *dispatch(int argc, char **argv, cli_call *call)
     return call->options[OPT_HELP] ? cli_help(command, stdout) : command->run(call);
 }
 
-static void print_error(const td_error *error)
+void cli_print_error(const td_error *error)
 {
     td_printer printer = cli_printer(stderr);
     TD_AUTO(td_out) out = td_out_to(&printer);
@@ -77,7 +86,7 @@ int main(int argc, char **argv)
     if (caught_signal)
         (void)raise(caught_signal);
     if (error) {
-        print_error(error);
+        cli_print_error(error);
         call.status = td_error_code(error) == TD_ERR_NO_ANSWER ? EXIT_NO : EXIT_TROUBLE;
     }
     td_error_free(error);
