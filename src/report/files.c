@@ -38,8 +38,9 @@ static const char *reason_to_skip(const td_artifact *artifact)
         return not_text;
     if (artifact->kind == TD_KIND_TIMELINE)
         return "it is drawn above, and Perfetto opens it in full";
-    if (artifact->is_input && td_same(artifact->name, "trace"))
-        return "the other files were taken out of it";
+    if (artifact->is_input &&
+        td_str_is_any(td_str_of(artifact->name), "trace|tlparse|chromium_events"))
+        return "other files were taken out of it";
     return NULL;
 }
 
