@@ -71,11 +71,11 @@ static size_t count_bytes(td_str text, char byte)
     return count;
 }
 
-/* A stray NUL does not make a log binary. */
-static bool is_text(td_str bytes)
+/* Logs quote pickled cache keys, NULs and all. In UTF-16, half of the bytes are NUL. */
+static bool is_text(td_kind kind, td_str bytes)
 {
     td_str head = td_str_head(bytes, TD_KIB(4));
-    return count_bytes(head, '\0') <= 1 + head.size / 64;
+    return count_bytes(head, '\0') <= 1 + head.size / (kind == TD_KIND_OTHER ? 64 : 4);
 }
 
 /* `room` bytes of a longer text, in whole lines if it has lines. */
@@ -116,7 +116,7 @@ static td_error *shelve(shelf *s, file *f)
     td_str whole = td_buf_str(&s->loaded);
     f->absent = td_error_code(error) == TD_ERR_LIMIT ? "it is too large"
                 : error                              ? "it could not be read"
-                : is_text(whole)                     ? NULL
+                : is_text(f->artifact->kind, whole)  ? NULL
                                                      : not_text;
     td_error_free(error);
     if (f->absent)

@@ -100,6 +100,11 @@ class AsText(ReportCase):
         self.assertEqual(text["kept"], "end")
         self.assertEqual(text["text"].split("\n"), log.split("\n")[text["line"] - 1 :])
 
+    def test_a_log_that_quotes_pickles_is_text(self):
+        log = b"key: \0\0\0\0\0\0\0\0\n" * 20 + (SAMPLES / "failing/console.log").read_bytes()
+        (text,) = self.data(self.write("console.log", log), "--kind", "log")["texts"]
+        self.assertEqual(text["text"], log.decode())
+
     def test_filters_narrow_every_part(self):
         data = self.data(SAMPLES / "failing", "--compile", "1/1")
         self.assertEqual([each["id"] for each in data["compiles"]], ["1/1"])
