@@ -47,6 +47,7 @@ static td_error *run_extractor(td_dig *dig, const td_extractor *extractor, const
     TD_EACH (source, claimed) {
         TD_TRY(extractor->scan(dig, &window, *source));
         TD_TRY(td_checkpoint());
+        td_dig_progress(dig, "Reading logs", (size_t)(source - claimed.items) + 1, claimed.count);
     }
     return NULL;
 }
@@ -80,6 +81,7 @@ static void number_names(td_dig *dig, size_t input, td_sources *found)
 static td_error *walk_inputs(td_dig *dig, td_sources *found_in, td_sources *all)
 {
     for (size_t i = 0; i < dig->arguments.count; i++) {
+        td_dig_progress(dig, "Opening", i, dig->arguments.count);
         td_walk walk = {.arena = &dig->arena, .spool = &dig->spool, .claim = claim};
         TD_TRY(td_walk_input(&walk, dig->arguments.items[i]));
         td_bundle_unwrap(dig, &walk.found);
@@ -88,6 +90,7 @@ static td_error *walk_inputs(td_dig *dig, td_sources *found_in, td_sources *all)
         TD_EACH (source, walk.found)
             TD_PUSH(&dig->arena, *all, *source);
     }
+    td_dig_progress(dig, "Opening", 1, 1);
     return NULL;
 }
 

@@ -1,6 +1,5 @@
 /* The files of Inductor, Triton and vLLM caches and of .pt2 packages, wherever they lie. Threads
  * decode them, and take turns to add what they found. */
-#include "base/parallel.h"
 #include "extract/cache/file.h"
 #include "extract/extractor.h"
 
@@ -90,7 +89,7 @@ static td_error *scan_all(td_dig *dig, const td_sources *sources)
 {
     job j = {dig, sources};
     td_tasks tasks = {sources->count, &j, sizeof(td_cache_file), file_cleanup, prepare, commit};
-    return td_tasks_run(&tasks, dig->options.jobs);
+    return td_dig_run(dig, "Reading caches", tasks);
 }
 
 const td_extractor td_cache_extractor = {

@@ -39,6 +39,22 @@ static void td_console_cleanup(td_console *console)
     td_arena_cleanup(&console->arena);
 }
 
+/* What `torchdig record` keeps beside a trace. It may hold nothing but a crash's last words. */
+static bool is_recorded_console(td_str path)
+{
+    return td_str_is(td_path_name(path), "console.log");
+}
+
+static bool has_trace_beside(const td_dig *dig, const td_source *source)
+{
+    td_str folder = td_path_parent(td_str_of(source->path));
+    TD_EACH (input, dig->inputs)
+        if (td_same(input->format, "trace") &&
+            td_str_equal(td_path_parent(td_path_parent(td_str_of(input->source->path))), folder))
+            return true;
+    return false;
+}
+
 /* It claims freely: a file in which the scan finds nothing is no input. */
 static td_match probe(td_str path, td_str head)
 {
@@ -54,6 +70,8 @@ static td_match probe(td_str path, td_str head)
         return TD_MATCH_NONE;
     if (td_str_has_any(head, signs))
         return TD_MATCH_CONTENT;
+    if (is_recorded_console(path))
+        return TD_MATCH_NAME;
     /* A job can print for days before it fails. */
     bool is_long_text = head.size >= TD_PROBE_LIMIT / 2 && !memchr(head.data, '\0', TD_KIB(64));
     return is_long_text && td_str_ends_any(path, ".log|.out|.err|.txt") ? TD_MATCH_NAME
@@ -135,6 +153,8 @@ static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
     TD_TRY(td_console_end_printouts(&console, NULL));
     td_console_note_unfinished(&console);
     bool is_neuron = td_neuron_log_finish(&console.neuron);
+    console.is_ours |=
+        text.size && is_recorded_console(td_str_of(source->path)) && has_trace_beside(dig, source);
     if (!console.is_ours && !is_neuron) {
         dig->skipped_files++;
         return NULL;

@@ -123,7 +123,7 @@ static td_error *find_failing_stage(const td_trace_step *step, td_str outer_type
     if (td_same(*out, "inductor") ||
         (td_same(*out, "dynamo") && state->compile->id && !state->has_ended))
         return NULL;
-    TD_AUTO(td_window) window = {0}; /* The step's own still holds the metrics. */
+    TD_AUTO(td_window) window = {0}; /* The step's own must go on holding the metrics. */
     TD_AUTO(td_buf) text = {0};
     td_content traceback = {td_span_part(state->traceback.span, 0, TD_MIB(4)),
                             state->traceback.form};

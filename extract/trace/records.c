@@ -5,7 +5,7 @@
 #include "base/scan.h"
 
 /* Read with the chunk, so that its last record is usually in the window too. */
-#define OVERHANG TD_KIB(64)
+#define OVERHANG TD_KIB(4)
 
 typedef struct {
     td_chunk *chunk;

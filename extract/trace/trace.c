@@ -1,5 +1,4 @@
 /* TORCH_TRACE logs. Threads read chunks of all the logs, and take turns to apply them in order. */
-#include "base/parallel.h"
 #include "extract/extractor.h"
 #include "extract/trace/state.h"
 
@@ -71,7 +70,7 @@ static td_error *scan_all(td_dig *dig, const td_sources *sources)
             TD_PUSH(&s.arena, s.chunks, (chunk_place){*source, text, start});
     }
     td_tasks tasks = {s.chunks.count, &s, sizeof(td_chunk), release_chunk, read_chunk, apply_chunk};
-    return td_tasks_run(&tasks, dig->options.jobs);
+    return td_dig_run(dig, "Reading traces", tasks);
 }
 
 const td_extractor td_trace_extractor = {.probe = probe, .scan_all = scan_all};

@@ -39,6 +39,9 @@ enum {
 typedef struct {
     unsigned skip; /**< TD_SKIP_* flags. */
     unsigned jobs; /**< Threads; 0 is one for each core. It never changes a result. */
+    /** Optional. Told how far long work on this dig has come: from any thread, one at a time. */
+    void (*progress)(void *context, const char *task, uint64_t done, uint64_t total);
+    void *progress_context;
     uint64_t reserved[6];
 } td_read_options;
 

@@ -53,6 +53,9 @@ static void end_task(team *t, size_t task, td_error *error)
         td_error_free(error);
     }
     t->turn++;
+    const td_tasks *tasks = t->tasks;
+    if (tasks->progress)
+        tasks->progress(tasks->progress_context, tasks->name, t->turn, tasks->count);
     pthread_cond_broadcast(&t->turn_changed);
     pthread_mutex_unlock(&t->lock);
 }

@@ -16,6 +16,11 @@ typedef struct {
     td_error *(*prepare)(void *context, void *worker, size_t task);
     /* Optional. Follows `prepare` on the same worker, for one task at a time and in their order. */
     td_error *(*commit)(void *context, void *worker, size_t task);
+
+    /* Optional. Told after each task, by one thread at a time, what `name` has done so far. */
+    void (*progress)(void *context, const char *name, uint64_t done, uint64_t total);
+    void *progress_context;
+    const char *name;
 } td_tasks;
 
 /* Runs them on `jobs` threads, or one a core for 0, until all are done or one fails. */

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/json_out.h"
-#include "base/parallel.h"
 #include "base/staged.h"
 #include "base/text.h"
 #include "bundle/contents.h"
@@ -133,7 +132,7 @@ static td_error *extract(td_dig *dig, const td_filter *filter, const td_target *
 
     extraction job = {&contents, &folder};
     td_tasks tasks = {contents.items.count, &job, sizeof(writer), writer_cleanup, write_item, NULL};
-    TD_TRY(td_tasks_run(&tasks, dig->options.jobs));
+    TD_TRY(td_dig_run(dig, "Writing", tasks));
     TD_TRY(write_description(&job, "manifest.json", td_write_manifest));
     TD_TRY(write_description(&job, "SHA256SUMS", td_write_sums));
     TD_TRY(td_staged_commit(&folder));

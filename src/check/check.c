@@ -2,7 +2,6 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "base/parallel.h"
 #include "base/text.h"
 #include "check/findings.h"
 #include "input/mapping.h"
@@ -170,7 +169,7 @@ static td_error *check(td_dig *dig, const td_printer *printer, bool *healthy)
     TD_AUTO(checker) c = {.dig = dig, .findings.files = dig->inputs.count};
     index_files(&c);
     td_tasks tasks = {dig->inputs.count, &c, sizeof(examiner), examiner_cleanup, examine, collect};
-    TD_TRY(td_tasks_run(&tasks, dig->options.jobs));
+    TD_TRY(td_dig_run(dig, "Checking", tasks));
     add_warnings(&c);
     add_cached_failures(&c);
 

@@ -100,6 +100,10 @@ td_error *cli_open(cli_call *call, unsigned skip)
     const char *jobs = call->options[OPT_JOBS];
     int threads = jobs ? td_str_to_index(td_str_of(jobs)) : 0;
     td_read_options options = {.skip = skip, .jobs = (unsigned)threads};
+    if (isatty(STDERR_FILENO) && !td_same(getenv("TERM"), "dumb")) {
+        options.progress = cli_progress_show;
+        options.progress_context = &call->progress;
+    }
     TD_TRY(td_dig_open(&call->dig, call->operands, call->operand_count, &options));
     return cli_print_warnings(call);
 }

@@ -51,6 +51,15 @@ typedef struct {
 
 enum { EXIT_DONE = 0, EXIT_NO = 1, EXIT_TROUBLE = 2 };
 
+/* Zero has shown nothing yet. */
+typedef struct {
+    double next_draw;
+    bool is_shown;
+} cli_progress;
+
+void cli_progress_show(void *context, const char *task, uint64_t done, uint64_t total);
+void cli_progress_clear(cli_progress *progress);
+
 /* One run of a command. */
 typedef struct {
     const char *options[OPT_COUNT]; /* NULL if not given, and empty for a switch that was. */
@@ -59,6 +68,7 @@ typedef struct {
     td_printer printer;
     td_arena arena;
     td_dig *dig;
+    cli_progress progress;
     size_t warnings_printed;
     int status;
 } cli_call;

@@ -81,6 +81,7 @@ int main(int argc, char **argv)
     catch_signals();
     cli_call call = {0};
     td_error *error = td_conclude(dispatch(argc, argv, &call));
+    cli_progress_clear(&call.progress);
     td_dig_close(call.dig);
     td_arena_cleanup(&call.arena);
     if (caught_signal)

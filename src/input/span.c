@@ -8,6 +8,7 @@
 #include "base/staged.h"
 
 #define READ_SIZE TD_KIB(256)
+#define EXTENSION TD_KIB(32)
 
 static const char spool_name[] = "a temporary file (TMPDIR chooses its folder)";
 
@@ -106,7 +107,7 @@ static td_error *read_spool(td_span span, char *into)
                         size - copied);
 }
 
-static td_error *read_file(td_window *window, td_span span)
+static td_error *read_file(td_window *window, td_span span, char *into)
 {
     if (window->open_file != span.file) {
         close_file(window);
@@ -115,22 +116,29 @@ static td_error *read_file(td_window *window, td_span span)
             return td_error_system(errno, "%s", span.file->path);
         window->open_file = span.file;
     }
-    return read_exactly(window->fd, span.file->path, span.offset, window->data, (size_t)span.size);
+    return read_exactly(window->fd, span.file->path, span.offset, into, (size_t)span.size);
 }
 
-static td_error *fill(td_window *window, td_span span)
+/* Appends `more`, which follows what is held and has room. */
+static td_error *extend(td_window *window, td_span more)
 {
-    window->held = (td_span){0};
-    if (span.size > window->capacity) {
-        free(window->data);
-        window->data = td_realloc(NULL, (size_t)span.size);
-        window->capacity = window->data ? (size_t)span.size : 0;
-    }
-    if (!window->data)
-        return td_error_no_memory();
-    TD_TRY(span.file->path ? read_file(window, span) : read_spool(span, window->data));
-    window->held = span;
+    char *into = window->data + window->held.size;
+    TD_TRY(more.file->path ? read_file(window, more, into) : read_spool(more, into));
+    window->held.size += more.size;
     return NULL;
+}
+
+static td_error *refill(td_window *window, td_span span)
+{
+    window->held = (td_span){span.file, span.offset, 0};
+    if (span.size > window->capacity) {
+        /* A reader of long stretches often wants a little more, and then goes back over it all. */
+        size_t capacity = (size_t)span.size + (span.size > READ_SIZE ? READ_SIZE : 0);
+        free(window->data);
+        window->data = td_realloc(NULL, capacity);
+        window->capacity = window->data ? capacity : 0;
+    }
+    return window->data ? extend(window, span) : td_error_no_memory();
 }
 
 td_error *td_window_read(td_window *window, td_span span, uint64_t at, size_t wanted, td_str *out)
@@ -140,9 +148,15 @@ td_error *td_window_read(td_window *window, td_span span, uint64_t at, size_t wa
     if (needed.size == 0)
         return NULL;
     const td_span *held = &window->held;
-    if (held->file != span.file || needed.offset < held->offset ||
-        needed.offset + needed.size > held->offset + held->size)
-        TD_TRY(fill(window, td_span_part(span, at, TD_MAX(wanted, READ_SIZE))));
+    uint64_t held_end = held->offset + held->size, needed_end = needed.offset + needed.size;
+    bool follows =
+        held->file == span.file && held->offset <= needed.offset && needed.offset <= held_end;
+    if (!follows || needed_end > held_end) {
+        uint64_t further = TD_MIN(needed_end + EXTENSION, span.offset + span.size);
+        TD_TRY(follows && held->size > READ_SIZE && further - held->offset <= window->capacity
+                   ? extend(window, (td_span){span.file, held_end, further - held_end})
+                   : refill(window, td_span_part(span, at, TD_MAX(wanted, READ_SIZE))));
+    }
     uint64_t end = TD_MIN(held->offset + held->size, span.offset + span.size);
     *out = (td_str){window->data + (needed.offset - held->offset), (size_t)(end - needed.offset)};
     return NULL;

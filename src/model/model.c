@@ -32,6 +32,20 @@ const td_failure_info *td_dig_failure(const td_dig *dig, size_t index)
     return index < dig->failures.count ? &dig->failures.items[index].info : NULL;
 }
 
+void td_dig_progress(const td_dig *dig, const char *task, uint64_t done, uint64_t total)
+{
+    if (dig->options.progress)
+        dig->options.progress(dig->options.progress_context, task, done, total);
+}
+
+td_error *td_dig_run(const td_dig *dig, const char *task, td_tasks tasks)
+{
+    tasks.name = task;
+    tasks.progress = dig->options.progress;
+    tasks.progress_context = dig->options.progress_context;
+    return td_tasks_run(&tasks, dig->options.jobs);
+}
+
 void td_warn(td_dig *dig, const td_source *source, uint64_t line, const char *code,
              const char *format, ...)
 {

@@ -9,6 +9,7 @@
 
 #include <torchdig/torchdig.h>
 
+#include "base/parallel.h"
 #include "base/table.h"
 #include "decode/traceback.h"
 #include "model/lookup.h"
@@ -122,6 +123,11 @@ static inline bool td_dig_wants(const td_dig *dig, unsigned skip_flag)
 {
     return !(dig->options.skip & skip_flag);
 }
+
+/* These tell the caller how far `task`, such as "Reading", has come. The second also runs it, on
+ * the threads that the caller allows. */
+void td_dig_progress(const td_dig *dig, const char *task, uint64_t done, uint64_t total);
+td_error *td_dig_run(const td_dig *dig, const char *task, td_tasks tasks);
 
 /* `line` 0 means the whole file. Only the first hundred for a file are kept. */
 TD_PRINTF(5)

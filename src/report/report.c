@@ -8,55 +8,24 @@
 
 #define TEXT_BUDGET TD_MIB(16)
 
-static bool passes(const td_filter *filter, const td_compile *compile)
-{
-    return td_filter_passes(filter, compile ? compile->id : NULL, compile ? compile->rank : -1);
-}
-
-static td_reasons narrow_reasons(td_arena *arena, td_reasons reasons, const td_filter *filter)
-{
-    td_reasons kept = {0};
-    TD_EACH (reason, reasons)
-        if (passes(filter, reason->compile))
-            TD_PUSH(arena, kept, *reason);
-    return kept;
-}
-
-/* A view of `dig` for reading only. The lookups stay, since a miss is explained by the others. */
-static td_dig narrow(td_arena *arena, const td_dig *dig, const td_filter *filter)
-{
-    td_dig view = *dig;
-    memset(&view.compiles, 0, sizeof view.compiles);
-    memset(&view.failures, 0, sizeof view.failures);
-    memset(&view.artifacts, 0, sizeof view.artifacts);
-    TD_EACH (compile, dig->compiles)
-        if (passes(filter, *compile))
-            TD_PUSH(arena, view.compiles, *compile);
-    TD_EACH (failure, dig->failures)
-        if (td_filter_passes(filter, failure->info.compile, failure->info.rank))
-            TD_PUSH(arena, view.failures, *failure);
-    TD_EACH (artifact, dig->artifacts)
-        if (td_filter_passes_artifact(filter, *artifact))
-            TD_PUSH(arena, view.artifacts, *artifact);
-    view.recompiles = narrow_reasons(arena, dig->recompiles, filter);
-    view.graph_breaks = narrow_reasons(arena, dig->graph_breaks, filter);
-    return view;
-}
-
 static td_error *save(const td_dig *dig, const td_filter *filter, const td_target *target)
 {
     TD_TRY(td_filter_check(filter));
     TD_AUTO(td_arena) arena = {0};
-    td_dig view = narrow(&arena, dig, filter);
+    td_dig view = td_narrow_dig(&arena, dig, filter);
+    td_artifacts artifacts = {0};
+    TD_EACH (artifact, dig->artifacts)
+        if (td_filter_passes_artifact(filter, *artifact))
+            TD_PUSH(&arena, artifacts, *artifact);
     TD_TRY(td_checkpoint());
     if (td_filter_is_set(filter) &&
-        view.compiles.count + view.failures.count + view.artifacts.count == 0)
+        view.compiles.count + view.failures.count + artifacts.count == 0)
         return td_error_new(TD_ERR_NO_ANSWER, "nothing passes the filter; `torchdig ls` lists all");
 
     TD_TRY(td_dig_protect_inputs(dig, target->path));
     TD_AUTO(td_staged) file = {0};
     TD_TRY(td_staged_file(&file, target));
-    td_report_request request = {&view, filter, view.artifacts, TEXT_BUDGET};
+    td_report_request request = {&view, filter, artifacts, TEXT_BUDGET};
     TD_TRY(td_write_report(&request, td_staged_sink(&file)));
     return td_staged_commit(&file);
 }

@@ -117,7 +117,8 @@ static void conclude(cli_call *call, const recording *r, const td_bundle_options
 
 static td_error *run(cli_call *call)
 {
-    td_bundle_options options = {.filter = cli_filter(call)};
+    td_bundle_options options;
+    TD_TRY(cli_bundle_options(call, &options));
     td_target target = cli_target(call);
     TD_TRY(check_early(&options, &target));
     recording r = {"", "", ""};
@@ -140,7 +141,7 @@ const cli_command cli_record = {
     .summary = "Run a job with tracing on, and bundle the result",
     .examples = "-- python train.py\n"
                 "-o bug.tar.gz -- torchrun --nproc-per-node 2 train.py",
-    .options = OPTS_OUTPUT | OPT(COMPILE) | OPT(RANK),
+    .options = OPTS_BUNDLE | OPT(COMPILE) | OPT(RANK),
     .takes_command = true,
     .run = run,
 };

@@ -1,0 +1,99 @@
+"""Makes the benchmark's inputs from the samples."""
+
+import base64
+import hashlib
+import json
+import pickle
+import random
+import re
+import shutil
+from pathlib import Path
+
+SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+RECORD = re.compile(rb"(V\d{4} \S+ +)\d+( .*?:\d+\] )(\{.*)((?:\n\t.*)*)")
+
+
+def read_records(sample):
+    log = min((SAMPLES / sample / "trace").iterdir()).read_bytes()
+    return [
+        (stamp, site, json.loads(envelope), body.replace(b"\n\t", b"\n")[1:])
+        for stamp, site, envelope, body in RECORD.findall(log)
+    ]
+
+
+def write_record(out, record, pid, changes, payload):
+    stamp, site, envelope, _ = record
+    envelope = {**envelope, **changes}
+    body = b""
+    if "has_payload" in envelope:
+        envelope["has_payload"] = hashlib.md5(payload).hexdigest()
+        body = b"\n\t" + payload.replace(b"\n", b"\n\t")
+    out.write(b"%s%d%s%s%s\n" % (stamp, pid, site, json.dumps(envelope).encode(), body))
+
+
+def long_log(path, megabytes):
+    """One process that runs the sample jobs again and again, with new ids and distinct code."""
+    jobs = [read_records(name) for name in ("failing", "backward", "monday")]
+    with path.open("wb") as out:
+        turn = 0
+        while out.tell() < megabytes * 1_000_000:
+            turn += 1
+            for record in jobs[turn % len(jobs)]:
+                envelope, payload = record[2:]
+                ids = (
+                    {"frame_id": envelope["frame_id"] + 8 * turn} if "frame_id" in envelope else {}
+                )
+                mark = b"" if payload[:1] in b"{[" else b"\n# %d" % turn
+                write_record(out, record, 1, ids, payload + mark)
+
+
+def name_of(data):
+    return base64.b32encode(hashlib.sha256(data).digest()).lower()[:51]
+
+
+def many_ranks(folder, ranks):
+    """Each rank has a key of its own, which differs in the device's index."""
+    folder.mkdir()
+    records = read_records("monday")
+    for rank in range(ranks):
+        with (folder / f"dedicated_log_torch_trace_rank_{rank}_a.log").open("wb") as out:
+            for record in records:
+                payload = re.sub(
+                    rb"\[[a-z2-7]{51}\]( example_inputs\[\d+\].*?device\()type='cpu'",
+                    lambda m, r=rank: (
+                        b"[%s]%stype='cuda', index=%d" % (name_of(b"%d" % r), m[1], r)
+                    ),
+                    record[3],
+                )
+                payload = re.sub(
+                    rb'("key": "[af])[a-z2-7]{51}',
+                    lambda m, r=rank: m[1] + name_of(b"%d" % r),
+                    payload,
+                )
+                write_record(out, record, 1000 + rank, {"rank": rank}, payload)
+
+
+def large_cache(folder, files):
+    """Mostly generated code, named by its hash, with a cache entry for every tenth file."""
+    shutil.copytree(SAMPLES / "monday/cache", folder)
+    code = min(folder.glob("??/c*.py")).read_bytes()
+    entry = min(folder.glob("fxgraph/*/*/*")).read_bytes()
+    key = re.search(rb"f[a-z2-7]{51}", entry)[0]
+    for number in range(files - 3):
+        if number % 10:
+            data = code * 3 + b"# %d\n" % number
+            name = name_of(data.strip()).decode()
+            path = folder / name[:2] / f"c{name}.py"
+        else:
+            new_key = b"f" + name_of(b"%d" % number)
+            data = entry.replace(key, new_key)
+            path = folder / "fxgraph" / new_key[1:3].decode() / new_key.decode()
+            path /= name_of(data).decode()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+
+def large_pickle(path, rows):
+    rng = random.Random(0)
+    table = [{"name": f"buf{i}", "size": (i, 8), "time": rng.random()} for i in range(rows)]
+    path.write_bytes(pickle.dumps(table, 4))
