@@ -149,11 +149,3 @@ void td_put_bool(td_out *out, const char *key, bool value)
 {
     td_put_raw(out, key, td_str_of(value ? "true" : "false"));
 }
-
-void td_put_names(td_out *out, const char *key, const td_names *names)
-{
-    td_put_array(out, key);
-    TD_EACH (name, *names)
-        td_put_string(out, NULL, *name);
-    td_put_array_end(out);
-}

@@ -25,7 +25,6 @@ void td_put_uint(td_out *out, const char *key, uint64_t value);
 void td_put_index(td_out *out, const char *key, int64_t value);  /* Below 0 is null. */
 void td_put_seconds(td_out *out, const char *key, double value); /* NaN is null. */
 void td_put_bool(td_out *out, const char *key, bool value);
-void td_put_names(td_out *out, const char *key, const td_names *names);
 
 /* A value that is JSON already. */
 void td_put_raw(td_out *out, const char *key, td_str json);

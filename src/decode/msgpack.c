@@ -58,7 +58,7 @@ static uint64_t count_inside(td_msgpack_item item)
     return item.kind == TD_MSGPACK_ARRAY ? item.number : 0;
 }
 
-td_error *td_msgpack_skip_inside(td_cursor *cursor, td_msgpack_item item)
+static td_error *skip_inside(td_cursor *cursor, td_msgpack_item item)
 {
     for (uint64_t pending = count_inside(item); pending; pending += count_inside(item) - 1)
         TD_TRY(td_msgpack_next(cursor, &item));
@@ -68,5 +68,5 @@ td_error *td_msgpack_skip_inside(td_cursor *cursor, td_msgpack_item item)
 td_error *td_msgpack_whole(td_cursor *cursor, td_msgpack_item *out)
 {
     TD_TRY(td_msgpack_next(cursor, out));
-    return td_msgpack_skip_inside(cursor, *out);
+    return skip_inside(cursor, *out);
 }

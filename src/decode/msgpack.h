@@ -21,9 +21,6 @@ typedef struct {
 /* Reads a scalar, or the head of an array or map. */
 td_error *td_msgpack_next(td_cursor *cursor, td_msgpack_item *out);
 
-/* Skips what an item that was just read contains. */
-td_error *td_msgpack_skip_inside(td_cursor *cursor, td_msgpack_item item);
-
 /* Reads an item, and skips what it contains. */
 td_error *td_msgpack_whole(td_cursor *cursor, td_msgpack_item *out);
 

@@ -48,7 +48,7 @@ static const td_component *intern(td_dig *dig, td_str spelling, td_component_tex
     return entry ? entry->value : NULL;
 }
 
-void td_dig_gather_component(td_dig *dig, td_str name, td_str hash, td_str value)
+static void gather_component(td_dig *dig, td_str name, td_str hash, td_str value)
 {
     if (!td_dig_wants(dig, TD_SKIP_COMPONENTS))
         return;
@@ -61,7 +61,7 @@ void td_dig_gather_component(td_dig *dig, td_str name, td_str hash, td_str value
 void td_dig_gather_value(td_dig *dig, td_str name, td_str value)
 {
     td_cache_hash hash = td_cache_hash_of(value);
-    td_dig_gather_component(dig, name, td_str_of(hash.text), value);
+    gather_component(dig, name, td_str_of(hash.text), value);
 }
 
 void td_dig_gather_lines(td_dig *dig, td_str lines)

@@ -56,7 +56,6 @@ typedef struct {
 } td_component_pool;
 
 /* Each adds to the components that the next td_dig_add_lookup() takes. */
-void td_dig_gather_component(td_dig *dig, td_str name, td_str hash, td_str value);
 void td_dig_gather_lines(td_dig *dig, td_str lines);
 void td_dig_gather_json(td_dig *dig, td_str list);
 
