@@ -11,7 +11,8 @@ static const td_extractor *const extractors[] = {
     &td_trace_extractor,        /* TORCH_TRACE logs */
     &td_events_extractor,       /* chromium_events.json */
     &td_tlparse_extractor,      /* tlparse's output */
-    &td_console_extractor,      /* TORCH_LOGS, tracebacks, counters and neuronx-cc */
+    &td_neuron_log_extractor,   /* log-neuron-cc.txt */
+    &td_console_extractor,      /* TORCH_LOGS, tracebacks, counters and Neuron's wrapper */
     &td_debug_folder_extractor, /* torch_compile_debug, and PyTorch's repro scripts */
     &td_bundle_extractor,       /* bundles and extracted folders */
 };

@@ -26,6 +26,7 @@ extern const td_extractor td_console_extractor;
 extern const td_extractor td_debug_folder_extractor;
 extern const td_extractor td_events_extractor;
 extern const td_extractor td_neuron_cache_extractor;
+extern const td_extractor td_neuron_log_extractor;
 extern const td_extractor td_tlparse_extractor;
 extern const td_extractor td_trace_extractor;
 

@@ -78,6 +78,11 @@ static td_match probe(td_str path, td_str head)
                                                                         : TD_MATCH_NONE;
 }
 
+static td_match probe_neuron_log(td_str path, td_str head)
+{
+    return td_str_has(head, "NeuronX Compiler version") ? probe(path, head) : TD_MATCH_NONE;
+}
+
 /* "torch.compile cache factors: env=HASH cfg=HASH comp=HASH code=HASH dir=PATH" */
 static void take_vllm_factors(td_console *console, td_str launcher, td_str factors)
 {
@@ -168,3 +173,4 @@ static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
 }
 
 const td_extractor td_console_extractor = {.probe = probe, .scan = scan};
+const td_extractor td_neuron_log_extractor = {.probe = probe_neuron_log, .scan = scan};

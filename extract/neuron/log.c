@@ -91,7 +91,9 @@ static void add_failure(td_neuron_log *log, td_exception error)
 {
     td_failure failure = {
         .info = {.rank = -1, .stage = "neuron"}, .compile = log->compile, .source = log->source};
-    td_dig_add_failure(log->dig, failure, error);
+    if (!log->compile || log->compile != log->told_elsewhere ||
+        log->compile->status != TD_COMPILE_FAILED)
+        td_dig_add_failure(log->dig, failure, error);
     place_failure(log, log->job);
     log->is_neuron = log->has_failure = true;
     log->awaits_error = false;
@@ -127,16 +129,42 @@ static const char *model_in(td_dig *dig, const td_strs *words)
     return NULL;
 }
 
-static td_entry *find_command(td_neuron_log *log, const td_strs *words)
+static td_str command_key(td_arena *arena, const td_strs *words)
 {
     TD_AUTO(td_buf) key = {0};
     for (size_t i = 1; i < words->count; i++)
         td_buf_printf(&key, "%.*s\n", TD_FMT(words->items[i]));
-    return td_table_entry(&log->arena, &log->commands, td_buf_str(&key));
+    return td_str_copy(arena, td_buf_str(&key));
 }
 
-/* `is_mention` means that the line may tell of a compile that began earlier. */
-static td_error *begin_compile(td_neuron_log *log, td_str command, uint64_t number, bool is_mention)
+/* A job's console tells of compiles whose own logs may have been given too. Those are read first,
+ * and filed under their command: for their own input, and then for any other. */
+static td_str shared_key(td_neuron_log *log, td_str command, bool in_any_input)
+{
+    return td_str_of(td_format(&log->arena, "neuron %zu %.*s",
+                               in_any_input ? SIZE_MAX : log->source->input, TD_FMT(command)));
+}
+
+static void share_compile(td_neuron_log *log, td_str command)
+{
+    td_dig *dig = log->dig;
+    td_table_set(&dig->arena, &dig->identities, shared_key(log, command, false), log->compile);
+    td_table_set(&dig->arena, &dig->identities, shared_key(log, command, true), log->compile);
+}
+
+static td_compile *find_shared_compile(td_neuron_log *log, td_str command)
+{
+    td_compile *compile = td_table_get(&log->dig->identities, shared_key(log, command, false));
+    return compile ? compile : td_table_get(&log->dig->identities, shared_key(log, command, true));
+}
+
+typedef enum {
+    COMPILER_STARTS,
+    WRAPPER_CALLS,
+    LOOKING_BACK /* The line may tell of a compile that began earlier. */
+} occasion;
+
+static td_error *begin_compile(td_neuron_log *log, td_str command, uint64_t number, occasion when)
 {
     td_strs words = td_neuron_command_words(&log->arena, command);
     if (words.count == 0)
@@ -144,22 +172,30 @@ static td_error *begin_compile(td_neuron_log *log, td_str command, uint64_t numb
     log->is_neuron = true;
     if (log->compile && log->compile->is_stored)
         return add_command(log, "neuron_command", command, number);
-    td_entry *known = find_command(log, &words);
+    td_str key = command_key(&log->arena, &words);
+    td_entry *known = td_table_entry(&log->arena, &log->commands, key);
     if (!known)
         return td_error_no_memory();
-    if (known->value && known->value == log->compile && (is_mention || !log->has_exited))
+    if (known->value && known->value == log->compile && (when == LOOKING_BACK || !log->has_exited))
         return NULL;
 
     settle_failure(log);
     end_compile(log);
     log->job = NULL;
-    if (known->value && is_mention) {
+    td_compile *shared = when == COMPILER_STARTS ? NULL : find_shared_compile(log, key);
+    if (shared && shared->source != log->source) {
+        known->value = log->compile = log->told_elsewhere = shared;
+        return NULL;
+    }
+    if (known->value && when == LOOKING_BACK) {
         log->compile = known->value;
         return NULL;
     }
     known->value = log->compile = td_dig_add_compile(log->dig, log->source, NULL, -1, "neuron");
     if (!log->compile)
         return td_error_no_memory();
+    if (when == COMPILER_STARTS)
+        share_compile(log, key);
     log->compile->function = model_in(log->dig, &words);
     log->words = words;
     log->started = log->latest;
@@ -209,7 +245,7 @@ static td_error *read_old_error(td_neuron_log *log, td_str text, uint64_t number
     } else if (td_str_eat(&text, "Error class:")) {
         log->old_error.type = td_str_copy(&log->arena, td_str_trim(text));
     } else if (td_str_eat(&text, "Command line:")) {
-        TD_TRY(begin_compile(log, text, number, true));
+        TD_TRY(begin_compile(log, text, number, LOOKING_BACK));
         if (log->old_error.type.size)
             add_failure(log, log->old_error);
         log->old_error = (td_exception){0};
@@ -235,7 +271,7 @@ static td_error *read_entry(td_neuron_log *log, const td_neuron_entry *e, uint64
     log->latest = e->seconds;
     if (td_str_is(e->component, "root") &&
         td_str_has_any(td_str_before(text, " "), "neuronx-cc|neuron-cc"))
-        return begin_compile(log, text, number, false);
+        return begin_compile(log, text, number, COMPILER_STARTS);
     if (td_str_eat(&text, "Replay this job by calling: "))
         return add_command(log, "replay_command", text, number);
     if (td_str_eat(&text, "Executing: ") || td_str_eat(&text, "Executing /"))
@@ -293,7 +329,7 @@ static td_error *read_wrapper_line(td_neuron_log *log, td_str line, uint64_t num
                       td_str_cut(command, "]:", &command, &rest);
     command.size += has_failed;
     if (has_failed || td_str_cut(line, "Call compiler with cmd: ", NULL, &command))
-        TD_TRY(begin_compile(log, command, number, has_failed));
+        TD_TRY(begin_compile(log, command, number, has_failed ? LOOKING_BACK : WRAPPER_CALLS));
     log->awaits_error |= has_failed;
     read_callers_word(log, line);
     if ((log->awaits_error || td_str_has_any(line, coded_errors)) &&

@@ -20,7 +20,8 @@ typedef struct {
     td_table commands; /* To their compiles. */
     td_table names;    /* Of the compile's components. */
     TD_VEC(td_neuron_component) components;
-    td_strs words; /* Of its command. */
+    td_strs words;              /* Of its command. */
+    td_compile *told_elsewhere; /* The last compile that was taken over from its own log. */
     const char *job, *last_words;
     td_exception old_error;
     td_str exit_status;      /* As the compiler's caller told it. */

@@ -87,6 +87,18 @@ class Neuron(Case):
         found = [(each["function"], each["status"]) for each in shown["compiles"]]
         self.assertEqual(found, [("a.pb", "failed"), ("b.pb", "ok")])
 
+    def test_a_compile_in_both_the_console_and_its_own_log_is_one(self):
+        words = str(["neuronx-cc", *COMMAND.split()[1:]])
+        console = f"{WRAPPER}Call compiler with cmd: {words}\n"
+        console += f"{WRAPPER}Failed compilation with {words}: [TEN404] cut sh\n"
+        self.write("job/a_console.log", console)
+        self.write("job/log-neuron-cc.txt", START + entry("[TEN404] cut short", "Driver", "USER"))
+        for inputs in (["job"], ["job/a_console.log", "job/log-neuron-cc.txt"]):
+            shown = self.json("show", *inputs)
+            self.assertEqual([each["status"] for each in shown["compiles"]], ["failed"])
+            self.assertEqual([each["message"] for each in shown["failures"]], ["cut short"])
+            self.assertEqual(len(self.json("keys", *inputs)["lookups"]), 1)
+
     def test_repro_passes_each_word_as_text(self):
         self.write("log.txt", entry(COMMAND + " '--note=$(touch ran); x'"))
         self.torchdig("repro", "log.txt", "-o", "repro.sh")
