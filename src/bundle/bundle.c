@@ -21,7 +21,7 @@ typedef struct {
     const td_bundle_options *options;
     td_target target;
     uint64_t limit;
-    td_dig narrowed;
+    td_dig whole, narrowed; /* Views of `dig`, whose messages get masked. */
     td_masker masker;
     td_contents contents;
 
@@ -36,26 +36,81 @@ static void packer_cleanup(packer *p)
     td_masker_cleanup(&p->masker);
 }
 
-static td_error *add_repro_and_readme(packer *p)
+/* A bundle does without a script that cannot be made, and says why. */
+typedef struct {
+    td_script script;
+    td_error *why_not;
+} repro;
+
+static void repro_cleanup(repro *r)
 {
+    td_script_cleanup(&r->script);
+    td_error_free(r->why_not);
+}
+
+static td_error *make_repro(const packer *p, repro *r)
+{
+    repro_cleanup(r);
+    *r = (repro){0};
     td_repro_options options = {.filter = p->options->filter};
-    TD_AUTO(td_script) script = {0};
-    td_error *error = td_script_make(p->dig, &options, &script);
+    td_error *error = td_script_make(&p->whole, &options, &r->script);
     if (error && td_error_code(error) != TD_ERR_NO_ANSWER && !td_error_is_damage(error))
         return error;
-    TD_AUTO(td_error) *no_script = error;
-    const char *name = script.is_shell ? "repro.sh" : "repro.py";
-    TD_AUTO(td_out) readme = {0};
-    td_write_readme(&readme, &p->narrowed, no_script ? NULL : name, td_error_message(no_script));
-    td_contents_add_text(&p->contents, "README.md", td_buf_str(&readme.buf), TD_FORM_PLAIN);
-    if (!no_script)
-        td_contents_add_text(&p->contents, name, td_buf_str(&script.text), TD_FORM_PLAIN);
+    r->why_not = error;
     return NULL;
+}
+
+static void add_masked_text(packer *p, const char *path, td_buf *text)
+{
+    td_mask_retold(&p->masker, text->data, text->size);
+    td_contents_add_text(&p->contents, path, td_buf_str(text), TD_FORM_FINAL);
+}
+
+static void add_repro_and_readme(packer *p, repro *r)
+{
+    const char *name = r->why_not ? NULL : r->script.is_shell ? "repro.sh" : "repro.py";
+    TD_AUTO(td_out) readme = {0};
+    td_write_readme(&readme, &p->narrowed, name, td_error_message(r->why_not));
+    add_masked_text(p, "README.md", &readme.buf);
+    if (name)
+        add_masked_text(p, name, &r->script.text);
+}
+
+static void narrow(packer *p)
+{
+    p->narrowed = td_narrow_dig(&p->contents.arena, &p->whole, p->contents.filter);
+    /* Counters are sums over the whole job, and name its operators and graph breaks. */
+    if (td_filter_is_set(p->contents.filter))
+        p->narrowed.counters = (td_table){0};
+    p->contents.dig = &p->narrowed;
+}
+
+/* Messages get wrapped and cut, after which a secret in one could no longer be told. */
+static bool mask_messages(packer *p)
+{
+    bool changed = false;
+    memset(&p->whole.failures, 0, sizeof p->whole.failures);
+    TD_EACH (original, p->dig->failures) {
+        td_failure failure = *original;
+        failure.info.message = td_masked_copy(&p->masker, &p->contents.arena, failure.info.message);
+        changed |= failure.info.message != original->info.message;
+        TD_PUSH(&p->contents.arena, p->whole.failures, failure);
+    }
+    narrow(p);
+    return changed;
+}
+
+static td_error *start_masking(packer *p, repro *r)
+{
+    td_str python = r->script.is_shell ? TD_LITERAL("") : td_buf_str(&r->script.text);
+    TD_TRY(td_learn_secrets(&p->masker, &p->contents, p->options->mask, python));
+    p->contents.masker = &p->masker;
+    return mask_messages(p) ? make_repro(p, r) : NULL;
 }
 
 static void mask_for_report(const void *masker, char *text, size_t size)
 {
-    td_mask_text(masker, text, size);
+    td_mask_retold(masker, text, size);
 }
 
 static td_error *add_report(packer *p)
@@ -67,12 +122,14 @@ static td_error *add_report(packer *p)
         .mask = mask_for_report,
         .context = &p->masker,
     };
+    /* The page would show a console log whole, with the lines of other compiles and ranks. */
+    bool shows_consoles = !td_filter_is_set(request.filter);
     TD_EACH (item, p->contents.items)
-        if (item->artifact && !item->omission)
+        if (item->artifact && !item->omission && (shows_consoles || item->form != TD_FORM_CONSOLE))
             TD_PUSH(&p->contents.arena, request.artifacts, (td_artifact *)item->artifact);
     TD_AUTO(td_buf) page = {0};
     TD_TRY(td_write_report(&request, td_buf_sink(&page)));
-    td_contents_add_text(&p->contents, "report.html", td_buf_str(&page), TD_FORM_PLAIN);
+    td_contents_add_text(&p->contents, "report.html", td_buf_str(&page), TD_FORM_FINAL);
     return NULL;
 }
 
@@ -80,7 +137,7 @@ static td_error *hash_item(void *context, void *window, size_t task)
 {
     td_contents *contents = context;
     td_item *item = &contents->items.items[task];
-    if (item->omission)
+    if (item->omission || !item->artifact)
         return NULL;
     td_sha256 hash;
     TD_TRY(td_item_stream(contents, window, item, td_sha256_begin(&hash), &item->is_masked));
@@ -95,15 +152,15 @@ static td_error *gather(packer *p)
 {
     td_contents *contents = &p->contents;
     TD_TRY(td_filter_check(contents->filter));
-    p->narrowed = td_narrow_dig(&contents->arena, p->dig, contents->filter);
-    contents->dig = &p->narrowed;
+    p->whole = *p->dig;
+    narrow(p);
     TD_TRY(td_choose_items(contents, p->dig, p->options));
-    TD_TRY(add_repro_and_readme(p));
-    if (!p->options->no_redact) {
-        TD_TRY(td_learn_secrets(&p->masker, contents, p->options->mask));
-        contents->masker = &p->masker;
-    }
+    TD_AUTO(repro) r = {0};
+    TD_TRY(make_repro(p, &r));
+    if (!p->options->no_redact)
+        TD_TRY(start_masking(p, &r));
     TD_TRY(td_choose_maskable(contents));
+    add_repro_and_readme(p, &r);
     TD_TRY(add_report(p));
     td_tasks tasks = {contents->items.count, contents,  sizeof(td_window),
                       release_window,        hash_item, NULL};
@@ -115,8 +172,7 @@ static td_error *add_descriptions(packer *p, const char **name)
 {
     TD_AUTO(td_buf) text = {0};
     TD_TRY(td_write_manifest(&p->contents, td_buf_sink(&text)));
-    td_mask_text(&p->masker, text.data, text.size);
-    td_contents_add_text(&p->contents, "manifest.json", td_buf_str(&text), TD_FORM_FINAL);
+    add_masked_text(p, "manifest.json", &text);
     td_sha256_digest digest = td_sha256_of(td_buf_str(&text));
     *name = td_format(&p->contents.arena, "torchdig-%.8s", digest.hex);
 
@@ -159,27 +215,71 @@ static td_error *attempt(packer *p, const char **path)
     return NULL;
 }
 
-/* Only packing tells the size, since members compress together; so each try corrects the last. */
-static td_error *pack(packer *p, const char **path)
+typedef struct {
+    td_ranking *ranking;
+    size_t undescribed; /* How many items there are without the manifest and SHA256SUMS. */
+    const char **path;
+    uint64_t spent;
+} fitting;
+
+static td_error *attempt_within(packer *p, fitting *f, uint64_t budget)
 {
-    size_t undescribed = p->contents.items.count;
-    TD_TRY(attempt(p, path));
-    td_ranking *ranking = NULL;
-    for (uint64_t budget = p->limit - p->limit / 32; p->size > p->limit;) {
-        p->contents.items.count = undescribed;
-        if (!ranking)
-            TD_TRY(td_rank_items(&p->contents, p->limit, &ranking));
-        uint64_t spent = td_choose_within(&p->contents, ranking, budget);
-        TD_TRY(attempt(p, path));
-        if (p->size > p->limit && spent == 0)
+    p->contents.items.count = f->undescribed;
+    f->spent = td_choose_within(&p->contents, f->ranking, budget);
+    return attempt(p, f->path);
+}
+
+static td_error *shrink(packer *p, fitting *f, uint64_t *budget)
+{
+    for (;;) {
+        TD_TRY(attempt_within(p, f, *budget));
+        if (p->size <= p->limit)
+            return NULL;
+        if (f->spent == 0)
             return td_error_new(TD_ERR_LIMIT,
                                 "the README, the repro and the manifest alone take %" PRIu64
                                 " bytes or more, and --max-size allows %" PRIu64,
                                 p->size, p->limit);
-        if (p->size > p->limit)
-            budget = spent - TD_MIN(spent, p->size - p->limit + spent / 16);
+        *budget = f->spent - TD_MIN(f->spent, p->size - p->limit + f->spent / 16);
     }
-    return NULL;
+}
+
+/* Like files take far less together than their costs add up to, which leaves room for more. */
+static td_error *grow(packer *p, fitting *f, uint64_t fitting_budget)
+{
+    enum { ROUNDS = 4 };
+    uint64_t goal = p->limit - p->limit / 32, too_much = UINT64_MAX, size = p->size;
+    uint64_t spent = f->spent;
+    for (int round = 0; round < ROUNDS && size < goal - goal / 8; round++) {
+        double ratio = (double)spent / (double)size;
+        uint64_t step = (uint64_t)((double)(goal - size) * TD_MAX(ratio, 1.0));
+        uint64_t budget = fitting_budget + TD_MIN(step, (too_much - fitting_budget) / 2);
+        if (td_cost_within(f->ranking, budget) == spent)
+            break;
+        TD_TRY(attempt_within(p, f, budget));
+        if (p->size > p->limit) {
+            too_much = budget;
+            continue;
+        }
+        fitting_budget = budget;
+        size = p->size;
+        spent = f->spent;
+    }
+    return p->size > p->limit ? attempt_within(p, f, fitting_budget) : NULL;
+}
+
+/* Only packing tells the size, since members compress together; so each try corrects the last. */
+static td_error *pack(packer *p, const char **path)
+{
+    fitting f = {.undescribed = p->contents.items.count, .path = path};
+    TD_TRY(attempt(p, path));
+    if (p->size <= p->limit)
+        return NULL;
+    p->contents.items.count = f.undescribed;
+    TD_TRY(td_rank_items(&p->contents, p->limit, &f.ranking));
+    uint64_t budget = p->limit - p->limit / 32;
+    TD_TRY(shrink(p, &f, &budget));
+    return grow(p, &f, budget);
 }
 
 static td_error *bundle(td_dig *dig, const td_bundle_options *options, const td_target *target,

@@ -1,5 +1,7 @@
 #include "bundle/choose.h"
 
+#include <inttypes.h>
+
 #include "extract/trace/state.h"
 #include "input/unicode.h"
 #include "model/filter.h"
@@ -13,6 +15,8 @@ static td_form form_of(const td_artifact *artifact)
 {
     if (artifact->kind == TD_KIND_PICKLE && !td_same(artifact->name, "torch_save"))
         return TD_FORM_PICKLE;
+    if (artifact->holds_data)
+        return TD_FORM_DATA;
     return !artifact->is_input                  ? TD_FORM_PLAIN
            : td_same(artifact->name, "trace")   ? TD_FORM_TRACE
            : td_same(artifact->name, "console") ? TD_FORM_CONSOLE
@@ -35,11 +39,23 @@ static td_error *find_text(td_dig *dig, td_window *window, td_item *item)
     return NULL;
 }
 
+/* What a compile's files are called tells what it computes, so only its folder is listed. */
+static void add_outsider(td_contents *contents, td_table *listed, td_item item)
+{
+    const td_compile *compile = item.artifact->compile;
+    item.omission = outside_filter;
+    if (compile) {
+        item.path = compile->folder;
+        item.is_unlisted = !td_table_first(&contents->arena, listed, td_str_of(item.path));
+    }
+    TD_PUSH(&contents->arena, contents->items, item);
+}
+
 td_error *td_choose_items(td_contents *contents, td_dig *dig, const td_bundle_options *options)
 {
     const td_filter *filter = contents->filter;
     bool is_narrowed = td_filter_is_set(filter);
-    td_table wanted_logs = {0};
+    td_table wanted_logs = {0}, listed = {0};
     TD_EACH (compile, contents->dig->compiles)
         td_table_first(&contents->arena, &wanted_logs, td_str_of((*compile)->source->path));
     if (is_narrowed && wanted_logs.entries.count == 0)
@@ -55,13 +71,14 @@ td_error *td_choose_items(td_contents *contents, td_dig *dig, const td_bundle_op
                          td_filter_passes_artifact(filter, artifact) ||
                          (item.form == TD_FORM_TRACE &&
                           td_table_find(&wanted_logs, td_str_of(artifact->source->path)));
-        if (!is_wanted)
-            item.omission = outside_filter;
-        else if (artifact->holds_data && !options->with_data)
+        if (artifact->holds_data && !options->with_data)
             item.omission = holds_data;
         if (!options->no_redact || is_narrowed)
             TD_TRY(find_text(dig, &window, &item));
-        TD_PUSH(&contents->arena, contents->items, item);
+        if (is_wanted)
+            TD_PUSH(&contents->arena, contents->items, item);
+        else
+            add_outsider(contents, &listed, item);
     }
     return td_checkpoint();
 }
@@ -72,14 +89,19 @@ static td_error *discard(void *context, td_str bytes)
     return NULL;
 }
 
+static td_error *try_masking(const td_contents *contents, const td_item *item, bool *would_change)
+{
+    TD_AUTO(td_window) window = {0};
+    return td_item_stream(contents, &window, item, (td_sink){discard, NULL}, would_change);
+}
+
 /* Stored zips and blobs show their bytes, and are sound as long as there is nothing to mask. */
 static td_error *can_be_masked(const td_contents *contents, const td_item *item, bool *can)
 {
     td_str format = td_str_of(item->artifact->is_input ? item->artifact->name : NULL);
     bool would_change = false;
-    TD_AUTO(td_window) window = {0};
     if (td_str_is_any(format, "cache_blob|torch_save"))
-        TD_TRY(td_item_stream(contents, &window, item, (td_sink){discard, NULL}, &would_change));
+        TD_TRY(try_masking(contents, item, &would_change));
     *can = !would_change && !td_str_is_any(format, "fatbin|neff") &&
            !td_str_ends(td_str_of(item->path), ".neff");
     return NULL;
@@ -97,26 +119,41 @@ static void stand_in_for_blob(td_contents *contents, const td_table *omitted_blo
                                TD_FMT(td_str_all(key, td_is_word) ? key : TD_LITERAL("_")));
 }
 
+/* Two short names can get the same mask, and an archive needs different ones. */
+static const char *masked_path(td_contents *contents, td_table *taken, const td_item *item)
+{
+    const char *path = td_masked_copy(contents->masker, &contents->arena, item->path);
+    int64_t uses = item->omission ? 1 : td_table_add(&contents->arena, taken, td_str_of(path), 1);
+    return uses > 1 ? td_format(&contents->arena, "%s+%" PRId64, path, uses) : path;
+}
+
 td_error *td_choose_maskable(td_contents *contents)
 {
-    td_table omitted_blobs = {0};
+    /* An entry's secret may show only when it is read as a pickle, and not in the blob's bytes. */
+    td_table secret_blobs = {0}, omitted_blobs = {0}, taken = {0};
     TD_EACH (item, contents->items) {
-        bool can = true;
-        if (contents->masker && item->artifact && !item->omission)
-            TD_TRY(can_be_masked(contents, item, &can));
-        if (!can)
-            item->omission = cannot_mask;
-        if (item->omission && item->artifact && td_same(item->artifact->name, "cache_blob"))
-            td_table_set(&contents->arena, &omitted_blobs, td_str_of(item->artifact->source->path),
-                         item->path);
+        bool would_change = false;
+        if (contents->masker && td_same(item->artifact->name, "cache_entry"))
+            TD_TRY(try_masking(contents, item, &would_change));
+        if (would_change)
+            td_table_first(&contents->arena, &secret_blobs, td_str_of(item->artifact->source->path));
     }
     TD_EACH (item, contents->items) {
-        if (!item->artifact)
-            continue;
-        stand_in_for_blob(contents, &omitted_blobs, item);
-        td_str path = td_str_copy(&contents->arena, td_str_of(item->path));
-        if (contents->masker && td_mask_text(contents->masker, (char *)path.data, path.size))
-            item->path = path.data;
+        td_str source = td_str_of(item->artifact->source->path);
+        bool is_blob = td_same(item->artifact->name, "cache_blob"),
+             can = !is_blob || !td_table_find(&secret_blobs, source);
+        if (can && contents->masker && !item->omission)
+            TD_TRY(can_be_masked(contents, item, &can));
+        if (!can && !item->omission)
+            item->omission = cannot_mask;
+        if (is_blob && item->omission)
+            td_table_set(&contents->arena, &omitted_blobs, source, item->path);
+    }
+    TD_EACH (item, contents->items) {
+        if (!item->omission)
+            stand_in_for_blob(contents, &omitted_blobs, item);
+        if (contents->masker)
+            item->path = masked_path(contents, &taken, item);
     }
     return td_checkpoint();
 }

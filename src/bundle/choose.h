@@ -18,4 +18,7 @@ td_error *td_rank_items(td_contents *contents, uint64_t limit, td_ranking **out)
 /* Keeps the most useful items that together compress to about `budget`, and returns their cost. */
 uint64_t td_choose_within(td_contents *contents, const td_ranking *ranking, uint64_t budget);
 
+/* The cost that td_choose_within() would return. */
+uint64_t td_cost_within(const td_ranking *ranking, uint64_t budget);
+
 #endif

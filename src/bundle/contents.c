@@ -14,7 +14,7 @@ void td_put_omissions(td_out *out, const td_contents *contents)
 {
     td_put_array(out, "omitted");
     TD_EACH (item, contents->items) {
-        if (!item->omission)
+        if (!item->omission || item->is_unlisted)
             continue;
         td_put_object(out, NULL);
         td_put_string(out, "path", item->path);

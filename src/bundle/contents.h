@@ -13,7 +13,8 @@ typedef enum {
     TD_FORM_TRACE,
     TD_FORM_CONSOLE,
     TD_FORM_PICKLE,
-    TD_FORM_FINAL, /* It describes the others as they go out, so it must not change. */
+    TD_FORM_DATA,
+    TD_FORM_FINAL, /* Written by torchdig, and masked as it was written. */
 } td_form;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     td_str text;
     td_form form;
     const char *omission; /* Why it is left out; NULL if it goes in. */
+    bool is_unlisted;     /* Another item that is left out has the same path, that of a folder. */
 
     /* Known once it has been streamed. */
     uint64_t size;

@@ -5,8 +5,7 @@
 #include "base/parallel.h"
 #include "bundle/choose.h"
 
-/* What a member costs besides its data: its header, and its lines in SHA256SUMS and the manifest.
- */
+/* What a member costs besides its data: its header, and its lines in the two lists of files. */
 enum { ITEM_OVERHEAD = 120 };
 
 typedef enum {
@@ -68,6 +67,8 @@ static td_error *measure(void *context, void *window, size_t task)
 {
     td_ranking *ranking = context;
     ranked *r = &ranking->items.items[task];
+    if (r->worth == WORTH_REPEAT)
+        return NULL;
     TD_AUTO(gauge) g = {.limit = ranking->limit};
     if (deflateInit(&g.state, Z_DEFAULT_COMPRESSION) != Z_OK)
         return td_error_no_memory();
@@ -81,6 +82,7 @@ static td_error *measure(void *context, void *window, size_t task)
     if (td_error_code(error) != TD_ERR_LIMIT)
         return error;
     td_error_free(error);
+    r->cost = UINT64_MAX; /* It passes the limit by itself. */
     return NULL;
 }
 
@@ -93,17 +95,31 @@ typedef struct {
     td_table logs; /* A source's path to the worth of its log. */
 } survey;
 
-/* Ranks agree if they ran the same compiles with the same outcomes. */
+static void tell(td_arena *arena, td_table *stories, int rank, uint64_t event)
+{
+    td_entry *story = rank >= 0 ? td_table_entry(arena, stories, bytes_of(&rank)) : NULL;
+    if (story)
+        story->number = (int64_t)((uint64_t)story->number * 31 + event);
+}
+
+static int rank_of(const td_entry *story)
+{
+    int rank;
+    memcpy(&rank, story->key.data, sizeof rank);
+    return rank;
+}
+
+static int by_rank(const void *a, const void *b) { return TD_ORDER(rank_of(a), rank_of(b)); }
+
+/* Ranks agree if they ran the same compiles with the same outcomes and the same kinds of error. */
 static void find_repeating_ranks(td_arena *arena, const td_dig *dig, td_table *repeating)
 {
     td_table stories = {0}, told = {0};
-    TD_EACH (each, dig->compiles) {
-        const td_compile *compile = *each;
-        td_entry *story = td_table_entry(arena, &stories, bytes_of(&compile->rank));
-        uint64_t step = td_str_hash(td_str_of(compile->id)) + compile->status;
-        if (story)
-            story->number = (int64_t)((uint64_t)story->number * 31 + step);
-    }
+    TD_EACH (each, dig->compiles)
+        tell(arena, &stories, (*each)->rank, td_str_hash(td_str_of((*each)->id)) + (*each)->status);
+    TD_EACH (failure, dig->failures)
+        tell(arena, &stories, failure->info.rank, td_str_hash(td_str_of(failure->info.type)));
+    TD_SORT(stories.entries, by_rank);
     TD_EACH (story, stories.entries)
         if (!td_table_first(arena, &told,
                             (td_str){(const char *)&story->number, sizeof story->number}))
@@ -159,7 +175,7 @@ td_error *td_rank_items(td_contents *contents, uint64_t limit, td_ranking **out)
     *ranking = (td_ranking){contents, limit};
     survey s = take_survey(&contents->arena, contents->dig);
     TD_EACH (item, contents->items)
-        if (!item->omission)
+        if (!item->omission && worth_of(&s, item) != WORTH_ALWAYS)
             TD_PUSH(&contents->arena, ranking->items,
                     (ranked){(size_t)(item - contents->items.items), worth_of(&s, item)});
     TD_SORT(ranking->items, by_worth);
@@ -169,19 +185,29 @@ td_error *td_rank_items(td_contents *contents, uint64_t limit, td_ranking **out)
     return td_tasks_run(&tasks, contents->dig->options.jobs);
 }
 
+static bool buy(const ranked *r, uint64_t *left)
+{
+    bool fits = r->worth != WORTH_REPEAT && r->cost <= *left;
+    *left -= fits ? r->cost : 0;
+    return fits;
+}
+
+uint64_t td_cost_within(const td_ranking *ranking, uint64_t budget)
+{
+    uint64_t left = budget;
+    TD_EACH (r, ranking->items)
+        buy(r, &left);
+    return budget - left;
+}
+
 uint64_t td_choose_within(td_contents *contents, const td_ranking *ranking, uint64_t budget)
 {
-    uint64_t spent = 0;
-    TD_EACH (r, ranking->items) {
-        td_item *item = &contents->items.items[r->item];
-        if (r->worth == WORTH_ALWAYS)
-            continue;
-        bool fits = r->worth != WORTH_REPEAT && r->cost <= budget - spent;
-        spent += fits ? r->cost : 0;
-        item->omission = fits ? NULL
-                         : r->worth == WORTH_REPEAT
-                             ? "a lower rank ran the same compiles, and --max-size leaves no room"
-                             : "--max-size leaves no room for it";
-    }
-    return spent;
+    static const char repeats[] = "a lower rank ran the same compiles, and --max-size leaves no room";
+    static const char no_room[] = "--max-size leaves no room for it";
+    uint64_t left = budget;
+    TD_EACH (r, ranking->items)
+        contents->items.items[r->item].omission = buy(r, &left)              ? NULL
+                                                  : r->worth == WORTH_REPEAT ? repeats
+                                                                             : no_room;
+    return budget - left;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     const td_masker *masker;
     td_sink sink;
-    bool changed;
+    bool is_data, changed;
     td_line_pieces pieces;
 } masking;
 
@@ -18,7 +18,7 @@ static void masking_cleanup(masking *m) { td_line_pieces_cleanup(&m->pieces); }
 static td_error *mask_piece(void *context, char *piece, size_t size)
 {
     masking *m = context;
-    m->changed |= m->masker && td_mask_text(m->masker, piece, size);
+    m->changed |= (m->is_data ? td_mask_data : td_mask_text)(m->masker, piece, size);
     return m->sink.write(m->sink.context, (td_str){piece, size});
 }
 
@@ -34,7 +34,11 @@ typedef struct {
     td_span log;
     uint64_t copied; /* As an offset in the log's file. */
     td_sink sink;
+    td_arena arena;
+    td_table used_files; /* The numbers by which the wanted records name source files. */
 } copier;
+
+static void copier_cleanup(copier *c) { td_arena_cleanup(&c->arena); }
 
 static td_error *copy_up_to(copier *c, uint64_t end)
 {
@@ -62,11 +66,8 @@ static td_error *renew_checksum(copier *c, td_chunk *chunk, const td_record *rec
     return c->sink.write(c->sink.context, td_str_of(digest.hex));
 }
 
-/* File names are interned outside any compile, and every compile needs them. */
-static bool is_wanted(const td_filter *filter, const td_record *record)
+static bool passes(const td_filter *filter, const td_record *record)
 {
-    if (!td_filter_is_set(filter) || td_str_is(record->kind, "str"))
-        return true;
     TD_AUTO(td_arena) scratch = {0};
     const char *id = td_record_compile_id(&scratch, record);
     bool is_version = !id && td_str_is(record->kind, "artifact") && record->payload.span.size < 200;
@@ -74,15 +75,51 @@ static bool is_wanted(const td_filter *filter, const td_record *record)
     return td_filter_passes(is_version ? &by_rank : filter, id, record->rank);
 }
 
+static td_error *find_used_files(copier *c, td_chunk *chunk)
+{
+    for (uint64_t start = 0; start < c->log.size; start += TD_CHUNK_SIZE) {
+        TD_TRY(td_chunk_read(chunk, c->log, start, false));
+        TD_EACH (record, chunk->records) {
+            td_str rest = TD_LITERAL("");
+            if (passes(c->contents->filter, record))
+                TD_TRY(td_window_whole(c->window, record->envelope, &rest));
+            while (td_str_cut(rest, "\"filename\":", NULL, &rest)) {
+                td_str_take(&rest, td_is_space);
+                td_table_first(&c->arena, &c->used_files, td_str_take(&rest, td_is_digit));
+            }
+        }
+    }
+    return NULL;
+}
+
+/* File names are interned outside any compile, as {"str": ["train.py", 3]}. */
+static td_error *is_wanted(copier *c, const td_record *record, bool *wanted)
+{
+    const td_filter *filter = c->contents->filter;
+    *wanted = !td_filter_is_set(filter) || passes(filter, record);
+    if (!td_filter_is_set(filter) || !td_str_is(record->kind, "str"))
+        return NULL;
+    td_str number;
+    TD_TRY(td_window_whole(c->window, record->metadata, &number));
+    td_str_rcut(number, ",", NULL, &number);
+    td_str_take(&number, td_is_space);
+    *wanted = td_table_find(&c->used_files, td_str_take(&number, td_is_digit)) != NULL;
+    return NULL;
+}
+
 static td_error *copy_trace(copier *c)
 {
     TD_AUTO(td_chunk) chunk = {0};
+    if (td_filter_is_set(c->contents->filter))
+        TD_TRY(find_used_files(c, &chunk));
     uint64_t previous_end = c->log.offset;
     for (uint64_t start = 0; start < c->log.size; start += TD_CHUNK_SIZE) {
         TD_TRY(td_chunk_read(&chunk, c->log, start, c->contents->masker != NULL));
         TD_EACH (record, chunk.records) {
             uint64_t end = record->payload.span.offset + record->payload.span.size;
-            if (!is_wanted(c->contents->filter, record)) {
+            bool wanted;
+            TD_TRY(is_wanted(c, record, &wanted));
+            if (!wanted) {
                 TD_TRY(copy_up_to(c, previous_end));
                 c->copied = end;
             } else if (record->integrity == TD_VERIFIED && c->contents->masker) {
@@ -125,10 +162,10 @@ static td_error *stream_text(const td_contents *contents, td_window *window, con
                              td_sink sink)
 {
     td_span span = item->content.span;
-    copier c = {contents, window, span, span.offset, sink};
+    TD_AUTO(copier) c = {contents, window, span, span.offset, sink};
     if (!item->artifact)
         return sink.write(sink.context, item->text);
-    if (item->form == TD_FORM_TRACE)
+    if (item->form == TD_FORM_TRACE && (contents->masker || td_filter_is_set(contents->filter)))
         return copy_trace(&c);
     if (item->form == TD_FORM_CONSOLE && td_filter_is_set(contents->filter))
         return td_content_lines(window, item->content, (td_sink){copy_console_line, &c});
@@ -145,7 +182,9 @@ td_error *td_item_stream(const td_contents *contents, td_window *window, const t
     if (item->form == TD_FORM_PICKLE)
         return stream_pickle(contents->masker, item->content.span, sink, masked);
     TD_AUTO(masking) m = {0};
-    TD_TRY(stream_text(contents, window, item, begin_masking(&m, contents->masker, sink)));
+    td_sink masked_sink = begin_masking(&m, contents->masker, sink);
+    m.is_data = item->form == TD_FORM_DATA;
+    TD_TRY(stream_text(contents, window, item, masked_sink));
     TD_TRY(td_line_pieces_finish(&m.pieces));
     *masked = m.changed;
     return NULL;

@@ -1,17 +1,20 @@
 #include "bundle/learn.h"
 
 #include "base/parallel.h"
+#include "decode/pyc.h"
 #include "input/line_pieces.h"
 #include "input/mapping.h"
-#include "report/report.h"
 
 typedef struct {
     td_masker *masker;
     const td_contents *contents;
+    td_arena arena;
+    td_table searched_inputs; /* By their paths. */
 } job;
 
-/* Threads keep what they find until their turn, since masks are numbered in the order of discovery.
- */
+static void job_cleanup(job *j) { td_arena_cleanup(&j->arena); }
+
+/* Threads keep their finds until their turn, since masks are numbered in the order of discovery. */
 typedef struct {
     td_mapping mapping;
     td_arena arena;
@@ -45,32 +48,69 @@ static td_error *search_piece(void *finder, char *piece, size_t size)
     return NULL;
 }
 
+/* String by string, since the lengths and type codes between them look like letters. */
+static bool search_pyc(td_secret_finder *finder, td_str bytes)
+{
+    TD_AUTO(td_arena) arena = {0};
+    td_pyc pyc = {0};
+    TD_AUTO(td_error) *damage = td_pyc_decode(&arena, bytes, &pyc);
+    TD_VEC(const td_value *) queue = {0};
+    td_table seen = {0};
+    TD_PUSH(&arena, queue, pyc.code);
+    for (size_t i = 0; i < queue.count; i++) {
+        const td_value *value = queue.items[i];
+        if (!value || !td_table_first(&arena, &seen, td_value_identity(&value)))
+            continue;
+        td_find_secrets(finder, td_value_text(value));
+        TD_PUSH(&arena, queue, value->state);
+        TD_EACH (item, value->items)
+            TD_PUSH(&arena, queue, *item);
+    }
+    return !damage && pyc.code;
+}
+
+/* A sound blob is searched entry by entry, and weights that stay out not at all. */
+static bool is_searched(const td_item *item)
+{
+    const td_artifact *artifact = item->artifact;
+    if (td_same(artifact->name, "cache_blob") && artifact->integrity == TD_VERIFIED)
+        return false;
+    return !item->omission || !artifact->holds_data || item->form == TD_FORM_PICKLE;
+}
+
+/* What lies in an input as it is gets searched with that input. */
+static bool is_searched_with_input(const job *j, const td_item *item)
+{
+    const td_artifact *artifact = item->artifact;
+    return !artifact->is_input && item->form != TD_FORM_PICKLE &&
+           (artifact->pieces.count ||
+            (item->content.span.file == artifact->source->span.file &&
+             item->content.span.file && item->content.span.file->path &&
+             td_table_find(&j->searched_inputs, td_str_of(artifact->source->path))));
+}
+
 static td_error *search_item(void *context, void *worker, size_t task)
 {
-    const td_item *item = &((const job *)context)->contents->items.items[task];
+    const job *j = context;
+    const td_item *item = &j->contents->items.items[task];
     searcher *s = worker;
     td_arena_cleanup(&s->arena);
     *s = (searcher){.mapping = s->mapping};
     td_secret_finder finder = {keep, s};
     td_find_secrets(&finder, td_str_of(item->path));
-
-    /* What lies in an input as it is gets searched with that input. */
-    const td_artifact *artifact = item->artifact;
-    if (artifact &&
-        (artifact->pieces.count ||
-         (item->omission && artifact->holds_data && artifact->kind != TD_KIND_PICKLE) ||
-         (!artifact->is_input && artifact->content.span.file == artifact->source->span.file &&
-          artifact->content.span.file && artifact->content.span.file->path)))
+    td_find_secrets(&finder, td_str_of(item->artifact->source->name));
+    if (!is_searched(item) || is_searched_with_input(j, item))
         return NULL;
-    if (item->form == TD_FORM_PICKLE) {
+
+    bool is_pyc = td_same(item->artifact->name, "pyc");
+    if (is_pyc || item->form == TD_FORM_PICKLE)
         TD_TRY(td_mapping_open(&s->mapping, item->content.span));
+    if (item->form == TD_FORM_PICKLE) {
         td_find_secrets_in_pickle(&finder, s->mapping.bytes);
         return NULL;
     }
-    if (!artifact) {
-        td_find_secrets(&finder, item->text);
+    if (is_pyc && search_pyc(&finder, s->mapping.bytes))
         return NULL;
-    }
     TD_AUTO(td_line_pieces) pieces = {search_piece, &finder};
     TD_TRY(td_content_stream(&s->mapping.window, item->content, td_line_pieces_sink(&pieces)));
     return td_line_pieces_finish(&pieces);
@@ -101,13 +141,10 @@ static td_error *spare_names_in_code(td_masker *masker, const td_contents *conte
 {
     TD_AUTO(td_window) window = {0};
     TD_AUTO(td_line_pieces) pieces = {spare_piece, masker};
-    td_masker_spare(masker, td_report_template());
     TD_EACH (item, contents->items) {
         if (!td_masker_has_words(masker))
             break;
-        if (td_same(item->path, "repro.py"))
-            td_masker_spare(masker, item->text);
-        if (item->omission || !item->artifact || !is_code(item->artifact->kind))
+        if (item->omission || !is_code(item->artifact->kind))
             continue;
         TD_TRY(td_content_stream(&window, item->content, td_line_pieces_sink(&pieces)));
         TD_TRY(td_line_pieces_finish(&pieces));
@@ -115,18 +152,31 @@ static td_error *spare_names_in_code(td_masker *masker, const td_contents *conte
     return NULL;
 }
 
-td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words)
+static void learn_now(void *masker, td_secret secret) { td_masker_learn(masker, secret); }
+
+td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words,
+                           td_str script)
 {
     for (td_str rest = td_str_of(words), word; td_str_next(&rest, ",", &word);) {
+        word = td_str_trim(word);
         if (word.size < 2)
             return td_error_new(TD_ERR_USAGE, "'%.*s' is too short to mask", TD_FMT(word));
         td_masker_learn(masker, (td_secret){TD_SECRET_WORD, td_str_head(word, 0), word});
     }
-    job j = {masker, contents};
+    TD_AUTO(job) j = {masker, contents};
+    TD_EACH (item, contents->items)
+        if (item->artifact->is_input && is_searched(item))
+            td_table_first(&j.arena, &j.searched_inputs, td_str_of(item->artifact->source->path));
     td_tasks tasks = {contents->items.count, &j,          sizeof(searcher),
                       searcher_cleanup,      search_item, learn_found};
     TD_TRY(td_tasks_run(&tasks, contents->dig->options.jobs));
+    /* A message may have been put together from lines that a log had split. */
+    TD_EACH (failure, contents->dig->failures)
+        td_find_secrets(&(td_secret_finder){learn_now, masker}, td_str_of(failure->info.message));
+
     TD_TRY(td_masker_prepare(masker));
+    TD_TRY(td_masker_spare_formats(masker));
+    td_masker_spare(masker, script);
     TD_TRY(spare_names_in_code(masker, contents));
     return td_masker_prepare(masker);
 }

@@ -4,7 +4,9 @@
 
 #include "bundle/contents.h"
 
-/* Leaves `masker` prepared. `words` is a comma-separated list to mask besides, or NULL. */
-td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words);
+/* Leaves `masker` prepared. `words` is a comma-separated list to mask besides, or NULL. The names in
+ * `script`, the Python that is to go out with the items, are spared. */
+td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words,
+                           td_str script);
 
 #endif

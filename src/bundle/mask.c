@@ -3,20 +3,38 @@
 #include "base/buf.h"
 
 /* A shorter value could be part of any hash or word, so it must stand by itself. */
-enum { SHORTEST_ANYWHERE = 6, SHORTEST_CLIPPED = 6 };
+enum { SHORTEST_ANYWHERE = 6, SHORTEST_CLIPPED = 6, SHORTEST_HASH = 32 };
 
-/* Words of paths, logs and manifests that people also have for user names or weak passwords. */
+/* What readers of traces and manifests look for, so that nothing may be masked inside it. */
+static const char format_words[] =
+    "torchdig-bundle|format|version|versions|counters|failures|compiles|recompiles|graph_breaks|"
+    "generated|artifacts|omitted|path|size|sha256|kind|name|compile|rank|forward|backward|stage|"
+    "direction|type|message|where|folder|inputs|input|status|function|seconds|phase|stored|reason|"
+    "holds_data|integrity|verified|mismatch|unchecked|origin|line|member|redacted|failed|other|"
+    "incomplete|runnable|graph|guards|output_code|kernel|cache_key|pickle|binary|timeline|command|"
+    "log|null|true|false|manifest.json|report.html|repro.py|README.md|SHA256SUMS|has_payload|str|"
+    "frame_compile_id|attempt|stack|filename|encoding|dynamo_start|compilation_metrics|torch|"
+    "chromium_event|describe_source|inductor";
+
+/* Words of paths, logs and settings that people also have for user names or weak passwords. */
 static const char common_words[] =
     "root|user|users|home|admin|guest|test|tests|demo|data|work|main|build|runner|ubuntu|default|"
-    "torch|pytorch|python|triton|inductor|dynamo|cuda|conda|nvidia|neuron|vllm|model|models|train|"
-    "trace|cache|local|site|code|graph|kernel|input|inputs|output|name|line|rank|frame|file|path|"
-    "size|kind|type|args|stack|index|format|version|origin|member|compile|stage|message|where|"
-    "folder|status|reason|other|binary|command|pickle|guards|report|repro|password|secret|example|"
-    "debug|error|none|null|true|false";
+    "pytorch|python|triton|cuda|cpu|gpu|conda|nvidia|neuron|vllm|model|models|train|trace|local|"
+    "site|file|args|index|password|username|secret|example|debug|error|none|dev|app|lib|tmp|max|"
+    "min|sum|add|mean|relu|linear|conv|norm|tensor|utils";
+
+typedef enum {
+    ANYWHERE,
+    AS_WORD,      /* With no letter or digit on either side. */
+    AS_WORD_END,  /* With none after it. */
+    AS_FOLDER,    /* With a slash after it. */
+    OUTSIDE_HASH, /* Not in a long run of letters and digits. */
+} placement;
 
 struct td_pattern {
     td_str text;
     size_t context_size;
+    placement placement;
     td_masked *masked;
     struct td_pattern *next; /* No longer than this one. */
 };
@@ -38,15 +56,20 @@ static bool is_distinctive(td_secret secret)
            !td_str_is_any(secret.value, common_words);
 }
 
-/* "xxxxx3": numbered in the order of discovery, so a mask says nothing about its value. */
-static const char *make_mask(td_masker *masker, size_t size)
+/* "xxxxx3": numbered in the order of discovery, so a mask says nothing about its value. A number
+ * stays one, as JSON may hold it without quotes. */
+static void write_mask(char *mask, td_str value, size_t number)
 {
-    char *mask = td_arena_alloc(&masker->arena, size + 1, 1);
-    if (!mask)
-        return NULL;
-    memset(mask, 'x', size);
-    for (size_t number = masker->values.entries.count, at = size; number && at > 1; number /= 10)
+    memset(mask, td_str_all(value, td_is_digit) ? '9' : 'x', value.size);
+    for (size_t at = value.size; number && at > 1; number /= 10)
         mask[--at] = (char)('0' + number % 10);
+}
+
+static const char *make_mask(td_masker *masker, td_str value)
+{
+    char *mask = td_arena_alloc(&masker->arena, value.size + 1, 1);
+    if (mask)
+        write_mask(mask, value, masker->values.entries.count);
     return mask;
 }
 
@@ -57,7 +80,7 @@ void td_masker_learn(td_masker *masker, td_secret secret)
                           : NULL;
     if (entry && !entry->value && (entry->value = TD_NEW(&masker->arena, td_masked)))
         *(td_masked *)entry->value = (td_masked){
-            secret.kind, entry->key, make_mask(masker, secret.value.size), is_distinctive(secret)};
+            secret.kind, entry->key, make_mask(masker, secret.value), is_distinctive(secret)};
     if (entry && entry->value && secret.context.size)
         td_table_first(&masker->arena, &((td_masked *)entry->value)->contexts, secret.context);
 }
@@ -67,11 +90,12 @@ static size_t chain_of(const char *text)
     return (size_t)(uint8_t)text[0] << 8 | (uint8_t)text[1];
 }
 
-static void add_pattern(td_masker *masker, td_masked *masked, td_str context)
+static void add_pattern(td_masker *masker, td_masked *masked, td_str context, td_str value,
+                        placement where)
 {
     TD_AUTO(td_buf) text = {0};
     td_buf_add(&text, context);
-    td_buf_add(&text, masked->value);
+    td_buf_add(&text, value);
     pattern *added = TD_NEW(&masker->arena, pattern);
     td_str copy = td_str_copy(&masker->arena, td_buf_str(&text));
     if (!added || copy.size < 2)
@@ -79,8 +103,42 @@ static void add_pattern(td_masker *masker, td_masked *masked, td_str context)
     pattern **link = &masker->patterns[chain_of(copy.data)];
     while (*link && (*link)->text.size > copy.size)
         link = &(*link)->next;
-    *added = (pattern){copy, context.size, masked, *link};
+    *added = (pattern){copy, context.size, where, masked, *link};
     *link = added;
+}
+
+/* As it was given, and as acme, Acme and ACME. */
+static void add_word_patterns(td_masker *masker, td_masked *masked)
+{
+    td_str word = masked->value, none = TD_LITERAL("");
+    placement where = word.size >= SHORTEST_ANYWHERE ? ANYWHERE
+                      : word.size >= 4               ? OUTSIDE_HASH
+                                                     : AS_WORD;
+    add_pattern(masker, masked, none, word, where);
+    const size_t capitals[] = {0, 1, word.size};
+    for (size_t i = 0; i < TD_COUNT(capitals); i++) {
+        td_str spelling = td_str_copy(&masker->arena, word);
+        char *letters = (char *)spelling.data;
+        for (size_t at = 0; at < spelling.size; at++)
+            if (is_letter(letters[at]))
+                letters[at] = (char)(at < capitals[i] ? letters[at] & ~0x20 : letters[at] | 0x20);
+        add_pattern(masker, masked, none, spelling, where);
+    }
+}
+
+static void add_patterns(td_masker *masker, td_masked *masked)
+{
+    td_str value = masked->value;
+    bool is_short = value.size < SHORTEST_ANYWHERE, is_user = masked->kind == TD_SECRET_USER;
+    if (masked->kind == TD_SECRET_WORD)
+        add_word_patterns(masker, masked);
+    else if (masked->everywhere)
+        add_pattern(masker, masked, TD_LITERAL(""), value, is_short ? AS_WORD : ANYWHERE);
+    if (masked->is_in_code || (is_user && masked->everywhere && is_short))
+        add_pattern(masker, masked, TD_LITERAL("/"), value, AS_FOLDER);
+    TD_EACH (context, masked->contexts.entries)
+        if (!masked->everywhere || is_short || is_user)
+            add_pattern(masker, masked, context->key, value, is_user ? AS_WORD_END : ANYWHERE);
 }
 
 td_error *td_masker_prepare(td_masker *masker)
@@ -92,65 +150,151 @@ td_error *td_masker_prepare(td_masker *masker)
     if (masker->values.entries.count)
         masker->patterns = td_arena_alloc(&masker->arena, UINT16_MAX + 1, sizeof *masker->patterns);
     TD_TRY(td_checkpoint());
-    TD_EACH (entry, masker->values.entries) {
-        td_masked *masked = entry->value;
-        if (masked->everywhere)
-            add_pattern(masker, masked, TD_LITERAL(""));
-        TD_EACH (context, masked->contexts.entries)
-            if (!masked->everywhere || masked->value.size < SHORTEST_ANYWHERE)
-                add_pattern(masker, masked, context->key);
-    }
+    TD_EACH (entry, masker->values.entries)
+        add_patterns(masker, entry->value);
     return td_checkpoint();
 }
 
-static bool stands_alone(td_str text, size_t at, size_t size)
+static bool starts_word(td_str text, size_t at)
 {
-    bool follows_escape = at >= 2 && text.data[at - 2] == '\\';
-    return (at == 0 || follows_escape || !is_alphanumeric(text.data[at - 1])) &&
-           !is_alphanumeric(td_str_at(text, at + size));
+    enum { LONGEST_ESCAPE = 24 };
+    if (at == 0 || !is_alphanumeric(text.data[at - 1]))
+        return true;
+    for (size_t size = 2; size <= TD_MIN(at, LONGEST_ESCAPE); size++)
+        if (td_escape_size(td_str_skip(text, at - size)) == size)
+            return true;
+    return false;
 }
 
-/* How many bytes at `at` are the pattern's; 0 if it is not there. A report may have cut it short.
- */
+static bool is_in_hash(td_str text, size_t at)
+{
+    size_t start = at;
+    while (start && at - start < SHORTEST_HASH && is_alphanumeric(text.data[start - 1]))
+        start--;
+    td_str near = td_str_head(td_str_skip(text, start), SHORTEST_HASH);
+    bool has_lower = false, has_upper = false;
+    for (size_t i = 0; i < near.size; i++) {
+        has_lower |= td_is_lower(near.data[i]);
+        has_upper |= td_is_upper(near.data[i]);
+    }
+    return near.size == SHORTEST_HASH && td_str_all(near, is_alphanumeric) && has_lower != has_upper;
+}
+
+static bool is_well_placed(const pattern *p, td_str text, size_t at)
+{
+    char next = td_str_at(text, at + p->text.size);
+    switch (p->placement) {
+    case AS_WORD:
+        return !is_alphanumeric(next) && starts_word(text, at);
+    case AS_WORD_END:
+        return !is_alphanumeric(next);
+    case AS_FOLDER:
+        return next == '/';
+    case OUTSIDE_HASH:
+        return !is_in_hash(text, at);
+    default:
+        return true;
+    }
+}
+
+/* How many bytes at `at` are the pattern's, which may have been cut short; 0 if it is not there. */
 static size_t match(const pattern *p, td_str text, size_t at)
 {
     td_str here = td_str_head(td_str_skip(text, at), p->text.size);
     size_t same = 2;
     while (same < here.size && here.data[same] == p->text.data[same])
         same++;
-    if (same < p->text.size)
-        return same >= p->context_size + SHORTEST_CLIPPED &&
-                       td_str_starts(td_str_skip(text, at + same), "...")
-                   ? same
-                   : 0;
-    if (p->context_size)
-        return is_alphanumeric(td_str_at(text, at + same)) && p->masked->kind == TD_SECRET_USER
-                   ? 0
-                   : same;
-    return same >= SHORTEST_ANYWHERE || stands_alone(text, at, same) ? same : 0;
+    if (same == p->text.size)
+        return is_well_placed(p, text, at) ? same : 0;
+    bool is_clipped = same > p->context_size && same >= SHORTEST_CLIPPED &&
+                      td_str_starts(td_str_skip(text, at + same), "...");
+    return is_clipped ? same : 0;
 }
 
-/* The next occurrence from `*at` on, whose place and size are then set. */
-static const pattern *find(const td_masker *masker, td_str text, size_t *at, size_t *size)
+/* Zero but for the first three, it stands before the first occurrence. */
+typedef struct {
+    const td_masker *masker;
+    td_str text;
+    size_t shortest;
+    const pattern *found;
+    size_t at, size;
+} search;
+
+static bool find_next(search *s)
 {
-    for (size_t i = *at; masker->patterns && i + 1 < text.size; i++) {
-        for (const pattern *p = masker->patterns[chain_of(text.data + i)]; p; p = p->next) {
-            if ((*size = match(p, text, i))) {
-                *at = i;
-                return p;
+    pattern *const *chains = s->masker->patterns;
+    for (size_t at = s->at + s->size; chains && at + 1 < s->text.size; at++) {
+        for (const pattern *p = chains[chain_of(s->text.data + at)]; p; p = p->next) {
+            size_t size = match(p, s->text, at);
+            if (size && size + (p->placement == AS_FOLDER) >= s->shortest) {
+                *s = (search){s->masker, s->text, s->shortest, p, at, size};
+                return true;
             }
         }
     }
-    return NULL;
+    return false;
+}
+
+static bool replace_all(const td_masker *masker, char *text, size_t size, size_t shortest)
+{
+    search s = {masker, {text, size}, shortest};
+    while (find_next(&s))
+        memcpy(text + s.at + s.found->context_size, s.found->masked->mask,
+               s.size - s.found->context_size);
+    return s.found != NULL;
 }
 
 bool td_mask_text(const td_masker *masker, char *text, size_t size)
 {
-    size_t at = 0, found_size = 0;
-    for (const pattern *p; (p = find(masker, (td_str){text, size}, &at, &found_size));
-         at += found_size)
-        memcpy(text + at + p->context_size, p->masked->mask, found_size - p->context_size);
-    return at > 0;
+    return replace_all(masker, text, size, 0);
+}
+
+bool td_mask_data(const td_masker *masker, char *data, size_t size)
+{
+    return replace_all(masker, data, size, strlen("/bob/"));
+}
+
+typedef struct {
+    const td_masker *masker;
+    bool changed;
+} retelling;
+
+static void mask_found(void *context, td_secret secret)
+{
+    retelling *r = context;
+    const td_masked *known = td_table_get(&r->masker->values, secret.value);
+    if (!known)
+        return;
+    memcpy((char *)secret.value.data, known->mask, secret.value.size);
+    r->changed = true;
+}
+
+bool td_mask_retold(const td_masker *masker, char *text, size_t size)
+{
+    retelling r = {masker, td_mask_text(masker, text, size)};
+    td_secret_finder finder = {mask_found, &r};
+    td_find_secrets(&finder, (td_str){text, size});
+    return r.changed;
+}
+
+const char *td_masked_copy(const td_masker *masker, td_arena *arena, const char *text)
+{
+    td_str copy = td_str_copy(arena, td_str_of(text));
+    return td_mask_retold(masker, (char *)copy.data, copy.size) ? copy.data : text;
+}
+
+td_error *td_masker_spare_formats(td_masker *masker)
+{
+    for (search s = {masker, td_str_of(format_words)}; find_next(&s);) {
+        td_masked *masked = s.found->masked;
+        if (masked->kind == TD_SECRET_WORD)
+            return td_error_new(TD_ERR_USAGE,
+                                "'%s' cannot be masked, since traces and bundles use it themselves; "
+                                "give a longer text that holds it",
+                                masked->value.data);
+        masked->everywhere = false;
+    }
+    return NULL;
 }
 
 /* A long random secret is no name in the code, even if it stands there. */
@@ -172,28 +316,36 @@ bool td_masker_has_words(const td_masker *masker)
 
 static bool is_in_path(char c) { return td_is_dotted(c) || c == '-' || c == '@'; }
 
-/* Not a part of a path, and not inside a string or a comment. */
+/* Not a part of a path, and not in a comment or a string, unless that names a key or a setting. */
 static bool is_name_in_code(td_str code, size_t at, size_t size)
 {
     enum { LONGEST_LINE = 4096 };
     td_str before = td_str_tail(td_str_head(code, at), LONGEST_LINE),
            after = td_str_head(td_str_skip(code, at + size), LONGEST_LINE);
     td_str_rcut(before, "\n", NULL, &before);
-    size_t quotes = 0;
-    for (size_t i = 0; i < before.size; i++)
-        quotes += before.data[i] == '\'' || before.data[i] == '"';
-    if (quotes % 2 || td_str_has_any(before, "# |// "))
+    if (td_str_has_any(before, "# |// "))
         return false;
     while (before.size && is_in_path(before.data[before.size - 1]))
         before.size--;
     td_str_take(&after, is_in_path);
-    return !td_str_ends_any(before, "/|\\") && !td_str_starts_any(after, "/|\\");
+    if (td_str_ends_any(before, "/|\\") || td_str_starts_any(after, "/|\\"))
+        return false;
+    size_t quotes = 0;
+    for (size_t i = 0; i < before.size; i++)
+        quotes += before.data[i] == '\'' || before.data[i] == '"';
+    td_str whole = td_str_skip(code, (size_t)(before.data + before.size - code.data));
+    return quotes % 2 == 0 || td_str_starts_any(after, "':|\":") ||
+           td_str_starts_any(whole, "torch.|aten.|triton_|TORCH");
 }
 
 void td_masker_spare(td_masker *masker, td_str code)
 {
-    size_t at = 0, size = 0;
-    for (const pattern *p; (p = find(masker, code, &at, &size)); at += size)
-        if (p->context_size == 0 && may_be_word(p->masked) && is_name_in_code(code, at, size))
-            p->masked->everywhere = false;
+    for (search s = {masker, code}; find_next(&s);) {
+        td_masked *masked = s.found->masked;
+        if (s.found->context_size == 0 && may_be_word(masked) &&
+            is_name_in_code(code, s.at, s.size)) {
+            masked->everywhere = false;
+            masked->is_in_code = true;
+        }
+    }
 }

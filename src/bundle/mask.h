@@ -19,6 +19,7 @@ typedef struct {
     /* A value that is also a common word or a name in the code is masked only behind the contexts
      * in which it was found. */
     bool everywhere;
+    bool is_in_code; /* Then it is also masked where it names a folder. */
     td_table contexts;
 } td_masked;
 
@@ -42,9 +43,21 @@ bool td_masker_has_words(const td_masker *masker);
 /* Finds the values that `code` uses as names, which masking everywhere would break. */
 void td_masker_spare(td_masker *masker, td_str code);
 
+/* The same for the words of traces and manifests. Refuses such a word if the user asked for it. */
+td_error *td_masker_spare_formats(td_masker *masker);
+
 /* Each returns whether it changed anything. Threads may share a prepared masker. */
 bool td_mask_text(const td_masker *masker, char *text, size_t size);
 bool td_mask_pickle(const td_masker *masker, char *pickle, size_t size);
+
+/* For tensor data, in which a few letters appear by chance. */
+bool td_mask_data(const td_masker *masker, char *data, size_t size);
+
+/* For text that quotes the inputs with other escapes or colours, and so in contexts not yet seen. */
+bool td_mask_retold(const td_masker *masker, char *text, size_t size);
+
+/* Such a text, masked in `arena`; or `text` itself, which may be NULL, if it needs no mask. */
+const char *td_masked_copy(const td_masker *masker, td_arena *arena, const char *text);
 
 /* Finds secrets string by string, since a pickle's opcodes look like letters. */
 void td_find_secrets_in_pickle(td_secret_finder *finder, td_str pickle);

@@ -1,80 +1,144 @@
 /* Masks a pickle's strings, and never the opcodes and lengths between them. */
+#include "base/buf.h"
 #include "bundle/mask.h"
 #include "decode/pickle.h"
 #include "decode/pickle_ops.h"
 
-enum { NESTING_LIMIT = 8 };
+enum { NESTING_LIMIT = 8, SHORTEST_DATA = 1024 };
+
+/* It has either a finder, or a masker and the right to write to the pickle. */
+typedef struct {
+    td_secret_finder *finder;
+    const td_masker *masker;
+    int depth;
+    bool changed;
+} visitor;
+
+static void visit_pickle(visitor *v, td_str pickle);
+
+static bool is_in_key(char c) { return td_is_dotted(c) || c == '-'; }
 
 /* `key` is the string just before this one, which in a dict is its name. */
-typedef void string_visitor(void *context, td_str key, td_str text);
-
-static void visit_strings(td_str pickle, int depth, string_visitor *visit, void *context)
+static void visit_key(visitor *v, td_str key, td_str text)
 {
-    td_cursor cursor = {pickle};
-    td_str key = TD_LITERAL("");
-    while (td_cursor_left(&cursor)) {
+    if (!td_str_all(key, is_in_key) || !td_is_named_secret(key, text))
+        return;
+    const td_masked *known = v->masker ? td_table_get(&v->masker->values, text) : NULL;
+    if (v->finder)
+        v->finder->found(v->finder->user, (td_secret){TD_SECRET_NAMED, td_str_head(text, 0), text});
+    if (known)
+        memcpy((char *)text.data, known->mask, text.size);
+    v->changed |= known != NULL;
+}
+
+static void visit_text(visitor *v, td_str text)
+{
+    if (v->finder)
+        td_find_secrets(v->finder, text);
+    else if (text.size >= SHORTEST_DATA && memchr(text.data, '\0', text.size))
+        v->changed |= td_mask_data(v->masker, (char *)text.data, text.size);
+    else
+        v->changed |= td_mask_text(v->masker, (char *)text.data, text.size);
+}
+
+/* Protocols 0 and 1 have no header, so only reading them to the end tells. */
+static bool is_nested_pickle(td_str bytes)
+{
+    if (td_is_pickle(bytes) || !td_str_ends(bytes, ".") || !td_str_starts_any(bytes, "(|}|]|c"))
+        return td_is_pickle(bytes);
+    td_cursor cursor = {bytes};
+    td_pickle_op op = {0};
+    do {
+        TD_AUTO(td_error) *damage = td_pickle_op_read(&cursor, &op);
+        if (damage || op.action == TD_OP_UNKNOWN)
+            return false;
+    } while (op.action != TD_OP_STOP);
+    return td_cursor_left(&cursor) == 0;
+}
+
+static size_t latin1_width(td_str text, size_t at) { return (text.data[at] & 0xFE) == 0xC2 ? 2 : 1; }
+
+/* Up to protocol 2, bytes are written as the text that they spell in Latin-1. */
+static void visit_latin1_pickle(visitor *v, td_str text)
+{
+    TD_AUTO(td_buf) bytes = {0};
+    for (size_t at = 0; at < text.size; at += latin1_width(text, at))
+        td_buf_putc(&bytes, (char)(latin1_width(text, at) == 1
+                                       ? text.data[at]
+                                       : (text.data[at] & 3) << 6 | (td_str_at(text, at + 1) & 0x3F)));
+    visit_pickle(v, td_buf_str(&bytes));
+    for (size_t at = 0, i = 0; v->masker && i < bytes.size; at += latin1_width(text, at), i++) {
+        /* What lies beyond ASCII stays, or the text would change its size. */
+        if (latin1_width(text, at) == 1)
+            ((char *)text.data)[at] = bytes.data[i];
+    }
+}
+
+static void visit_string(visitor *v, const td_pickle_op *op)
+{
+    bool may_nest = v->depth < NESTING_LIMIT;
+    if (may_nest && op->action == TD_OP_BYTES && is_nested_pickle(op->text))
+        visit_pickle(v, op->text);
+    else if (may_nest && op->action == TD_OP_STRING && td_str_starts(op->text, "\xC2\x80"))
+        visit_latin1_pickle(v, op->text);
+    else
+        visit_text(v, op->text);
+    visit_text(v, op->second_line);
+}
+
+static bool has_text(td_op_action action)
+{
+    return (action >= TD_OP_STRING && action <= TD_OP_BYTES) || action == TD_OP_GLOBAL ||
+           action == TD_OP_INSTANCE || action == TD_OP_PERSISTENT_TEXT;
+}
+
+/* A string that comes again is only referred to by its number. */
+typedef struct {
+    td_arena arena;
+    td_strs strings;
+} memo;
+
+static void memo_cleanup(memo *m) { td_arena_cleanup(&m->arena); }
+
+static void visit_pickle(visitor *v, td_str pickle)
+{
+    TD_AUTO(memo) m = {0};
+    td_str last = TD_LITERAL("");
+    v->depth++;
+    for (td_cursor cursor = {pickle}; td_cursor_left(&cursor);) {
         size_t start = cursor.offset;
         td_pickle_op op = {0};
         TD_AUTO(td_error) *damage = td_pickle_op_read(&cursor, &op);
         if (damage || op.action == TD_OP_UNKNOWN) {
-            visit(context, TD_LITERAL(""), td_str_skip(pickle, start));
-            return;
+            visit_text(v, td_str_skip(pickle, start));
+            break;
         }
-        bool is_text = (op.action >= TD_OP_STRING && op.action <= TD_OP_BYTES) ||
-                       op.action == TD_OP_GLOBAL || op.action == TD_OP_INSTANCE ||
-                       op.action == TD_OP_PERSISTENT_TEXT;
-        if (op.action == TD_OP_BYTES && depth < NESTING_LIMIT && td_is_pickle(op.text))
-            visit_strings(op.text, depth + 1, visit, context);
-        else if (is_text)
-            visit(context, key, op.text);
-        if (op.second_line.size)
-            visit(context, TD_LITERAL(""), op.second_line);
-        if (op.action != TD_OP_PUT && op.action != TD_OP_MEMOIZE && op.action != TD_OP_FRAME)
-            key = is_text ? op.text : TD_LITERAL("");
+        if (op.action == TD_OP_PUT || op.action == TD_OP_MEMOIZE)
+            TD_PUSH(&m.arena, m.strings, last);
+        if (op.action == TD_OP_PUT || op.action == TD_OP_MEMOIZE || op.action == TD_OP_FRAME)
+            continue;
+        td_str text = has_text(op.action) ? op.text : TD_LITERAL("");
+        if (op.action == TD_OP_GET && op.number < m.strings.count)
+            text = m.strings.items[op.number];
+        if (op.action == TD_OP_STOP)
+            m.strings.count = 0;
+        visit_key(v, last, text);
+        if (has_text(op.action))
+            visit_string(v, &op);
+        last = text;
     }
-}
-
-static bool is_secret_item(td_str key, td_str text)
-{
-    return td_str_all(key, td_is_dotted) && td_is_named_secret(key, text);
-}
-
-static void search(void *context, td_str key, td_str text)
-{
-    td_secret_finder *finder = context;
-    if (is_secret_item(key, text))
-        finder->found(finder->user, (td_secret){TD_SECRET_NAMED, td_str_head(text, 0), text});
-    td_find_secrets(finder, text);
+    v->depth--;
 }
 
 void td_find_secrets_in_pickle(td_secret_finder *finder, td_str pickle)
 {
-    visit_strings(pickle, 0, search, finder);
-}
-
-typedef struct {
-    const td_masker *masker;
-    char *pickle;
-    bool changed;
-} replacement;
-
-static void replace(void *context, td_str key, td_str text)
-{
-    replacement *r = context;
-    if (text.size == 0)
-        return;
-    char *place = r->pickle + (text.data - r->pickle);
-    const td_masked *whole =
-        is_secret_item(key, text) ? td_table_get(&r->masker->values, text) : NULL;
-    if (whole)
-        memcpy(place, whole->mask, text.size);
-    r->changed |= whole || td_mask_text(r->masker, place, text.size);
+    visit_pickle(&(visitor){.finder = finder}, pickle);
 }
 
 bool td_mask_pickle(const td_masker *masker, char *pickle, size_t size)
 {
-    replacement r = {.masker = masker};
-    r.pickle = pickle;
-    visit_strings((td_str){pickle, size}, 0, replace, &r);
-    return r.changed;
+    visitor v = {.masker = masker};
+    char *writable = pickle;
+    visit_pickle(&v, (td_str){writable, size});
+    return v.changed;
 }

@@ -76,7 +76,7 @@ void td_write_readme(td_out *out, const td_dig *dig, const char *script, const c
              "In the bundle, made by torchdig %s: `report.html` shows it all in a browser, "
              "`inputs/` holds\n"
              "the logs, and the other folders what was taken out of them. `manifest.json` lists "
-             "what was masked\n"
-             "or left out. Check the files with `sha256sum -c SHA256SUMS`.\n",
+             "the masked files\n"
+             "and what was left out. Check the files with `sha256sum -c SHA256SUMS`.\n",
              td_version());
 }

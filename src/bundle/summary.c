@@ -9,7 +9,7 @@
 enum { PATH_ROWS = 2 };
 
 typedef struct {
-    td_table kinds, reasons;
+    td_table kinds, reasons, listed; /* To counts: of files, of files, and of paths by reason. */
     size_t files, masked_files;
     size_t masked[TD_SECRET_KIND_COUNT];
 } tally;
@@ -20,6 +20,7 @@ static tally take_tally(td_arena *arena, const td_contents *contents)
     TD_EACH (item, contents->items) {
         if (item->omission) {
             td_table_add(arena, &t.reasons, td_str_of(item->omission), 1);
+            td_table_add(arena, &t.listed, td_str_of(item->omission), !item->is_unlisted);
             continue;
         }
         t.files++;
@@ -54,9 +55,8 @@ static void print_included(td_out *out, const td_contents *contents, const tally
 {
     TD_AUTO(td_buf) text = {0};
     TD_EACH (item, contents->items)
-        if (!item->artifact && !item->omission && item->form != TD_FORM_FINAL)
-            td_buf_printf(&text, "%s, ", item->path);
-    td_buf_puts(&text, "manifest.json");
+        if (!item->artifact && !item->omission)
+            td_buf_printf(&text, "%s%s", text.size ? ", " : "", item->path);
     TD_EACH (kind, t->kinds.entries)
         td_buf_printf(&text, ", %" PRId64 " %s", kind->number, kind->key.data);
     td_print_section(out, "In it", td_buf_str(&text));
@@ -98,14 +98,16 @@ static void print_omitted(td_out *out, const td_contents *contents, const tally 
     if (t->reasons.entries.count == 0)
         td_print_section(out, "Left out", TD_LITERAL("nothing"));
     TD_EACH (reason, t->reasons.entries) {
-        size_t count = (size_t)reason->number, rows = td_out_rows(out, count, PATH_ROWS), shown = 0;
+        const td_entry *listed = td_table_find(&t->listed, reason->key);
+        size_t count = (size_t)reason->number, paths = listed ? (size_t)listed->number : 0;
+        size_t rows = td_out_rows(out, paths, PATH_ROWS), shown = 0;
         td_print_section(out, "Left out",
                          td_str_of(td_format(&out->scratch, "%zu file%s: %s", count,
                                              td_plural(count), reason->key.data)));
         TD_EACH (item, contents->items)
-            if (td_same(item->omission, reason->key.data) && shown++ < rows)
+            if (td_same(item->omission, reason->key.data) && !item->is_unlisted && shown++ < rows)
                 td_print(out, "  %s\n", td_out_clip_path(out, item->path, 78));
-        td_out_more(out, count, rows);
+        td_out_more(out, paths, rows);
     }
 }
 

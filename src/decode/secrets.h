@@ -1,5 +1,4 @@
-/* Finds tokens, passwords, keys and user names in text, by their shapes and by what precedes them.
- */
+/* Finds tokens, passwords, keys and user names, by their shapes and by what precedes them. */
 #ifndef TD_DECODE_SECRETS_H
 #define TD_DECODE_SECRETS_H
 
@@ -28,11 +27,16 @@ typedef struct {
     void (*found)(void *user, td_secret secret);
     void *user;
     size_t key_lines_left; /* Of a private key that has begun. */
+    bool follows_key_line;
 } td_secret_finder;
 
 void td_find_secrets(td_secret_finder *finder, td_str text);
 
 /* Whether `value` is to be hidden when it is what a variable or a key called `name` holds. */
 bool td_is_named_secret(td_str name, td_str value);
+
+/* The size of the colour code or the escape, such as \n or %2F, that `text` starts with; or 0. Its
+ * letters are no part of the next word. */
+size_t td_escape_size(td_str text);
 
 #endif
