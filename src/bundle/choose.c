@@ -102,7 +102,7 @@ static td_error *can_be_masked(const td_contents *contents, const td_item *item,
     bool would_change = false;
     if (td_str_is_any(format, "cache_blob|torch_save"))
         TD_TRY(try_masking(contents, item, &would_change));
-    *can = !would_change && !td_str_is_any(format, "fatbin|neff") &&
+    *can = !would_change && !td_str_is_any(format, "fatbin|neff|pt2") &&
            !td_str_ends(td_str_of(item->path), ".neff");
     return NULL;
 }
@@ -136,7 +136,8 @@ td_error *td_choose_maskable(td_contents *contents)
         if (contents->masker && td_same(item->artifact->name, "cache_entry"))
             TD_TRY(try_masking(contents, item, &would_change));
         if (would_change)
-            td_table_first(&contents->arena, &secret_blobs, td_str_of(item->artifact->source->path));
+            td_table_first(&contents->arena, &secret_blobs,
+                           td_str_of(item->artifact->source->path));
     }
     TD_EACH (item, contents->items) {
         td_str source = td_str_of(item->artifact->source->path);

@@ -202,7 +202,8 @@ uint64_t td_cost_within(const td_ranking *ranking, uint64_t budget)
 
 uint64_t td_choose_within(td_contents *contents, const td_ranking *ranking, uint64_t budget)
 {
-    static const char repeats[] = "a lower rank ran the same compiles, and --max-size leaves no room";
+    static const char repeats[] =
+        "a lower rank ran the same compiles, and --max-size leaves no room";
     static const char no_room[] = "--max-size leaves no room for it";
     uint64_t left = budget;
     TD_EACH (r, ranking->items)

@@ -84,8 +84,8 @@ static bool is_searched_with_input(const job *j, const td_item *item)
     const td_artifact *artifact = item->artifact;
     return !artifact->is_input && item->form != TD_FORM_PICKLE &&
            (artifact->pieces.count ||
-            (item->content.span.file == artifact->source->span.file &&
-             item->content.span.file && item->content.span.file->path &&
+            (item->content.span.file == artifact->source->span.file && item->content.span.file &&
+             item->content.span.file->path &&
              td_table_find(&j->searched_inputs, td_str_of(artifact->source->path))));
 }
 

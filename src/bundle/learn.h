@@ -4,8 +4,8 @@
 
 #include "bundle/contents.h"
 
-/* Leaves `masker` prepared. `words` is a comma-separated list to mask besides, or NULL. The names in
- * `script`, the Python that is to go out with the items, are spared. */
+/* Leaves `masker` prepared. `words` is a comma-separated list to mask besides, or NULL. The names
+ * in `script`, the Python that is to go out with the items, are spared. */
 td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words,
                            td_str script);
 

@@ -177,7 +177,8 @@ static bool is_in_hash(td_str text, size_t at)
         has_lower |= td_is_lower(near.data[i]);
         has_upper |= td_is_upper(near.data[i]);
     }
-    return near.size == SHORTEST_HASH && td_str_all(near, is_alphanumeric) && has_lower != has_upper;
+    return near.size == SHORTEST_HASH && td_str_all(near, is_alphanumeric) &&
+           has_lower != has_upper;
 }
 
 static bool is_well_placed(const pattern *p, td_str text, size_t at)
@@ -288,10 +289,11 @@ td_error *td_masker_spare_formats(td_masker *masker)
     for (search s = {masker, td_str_of(format_words)}; find_next(&s);) {
         td_masked *masked = s.found->masked;
         if (masked->kind == TD_SECRET_WORD)
-            return td_error_new(TD_ERR_USAGE,
-                                "'%s' cannot be masked, since traces and bundles use it themselves; "
-                                "give a longer text that holds it",
-                                masked->value.data);
+            return td_error_new(
+                TD_ERR_USAGE,
+                "'%s' cannot be masked, since traces and bundles use it themselves; "
+                "give a longer text that holds it",
+                masked->value.data);
         masked->everywhere = false;
     }
     return NULL;

@@ -53,7 +53,8 @@ bool td_mask_pickle(const td_masker *masker, char *pickle, size_t size);
 /* For tensor data, in which a few letters appear by chance. */
 bool td_mask_data(const td_masker *masker, char *data, size_t size);
 
-/* For text that quotes the inputs with other escapes or colours, and so in contexts not yet seen. */
+/* For text that quotes the inputs with other escapes or colours, and so in contexts not yet seen.
+ */
 bool td_mask_retold(const td_masker *masker, char *text, size_t size);
 
 /* Such a text, masked in `arena`; or `text` itself, which may be NULL, if it needs no mask. */

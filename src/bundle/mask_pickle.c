@@ -56,16 +56,20 @@ static bool is_nested_pickle(td_str bytes)
     return td_cursor_left(&cursor) == 0;
 }
 
-static size_t latin1_width(td_str text, size_t at) { return (text.data[at] & 0xFE) == 0xC2 ? 2 : 1; }
+static size_t latin1_width(td_str text, size_t at)
+{
+    return (text.data[at] & 0xFE) == 0xC2 ? 2 : 1;
+}
 
 /* Up to protocol 2, bytes are written as the text that they spell in Latin-1. */
 static void visit_latin1_pickle(visitor *v, td_str text)
 {
     TD_AUTO(td_buf) bytes = {0};
     for (size_t at = 0; at < text.size; at += latin1_width(text, at))
-        td_buf_putc(&bytes, (char)(latin1_width(text, at) == 1
-                                       ? text.data[at]
-                                       : (text.data[at] & 3) << 6 | (td_str_at(text, at + 1) & 0x3F)));
+        td_buf_putc(&bytes,
+                    (char)(latin1_width(text, at) == 1
+                               ? text.data[at]
+                               : (text.data[at] & 3) << 6 | (td_str_at(text, at + 1) & 0x3F)));
     visit_pickle(v, td_buf_str(&bytes));
     for (size_t at = 0, i = 0; v->masker && i < bytes.size; at += latin1_width(text, at), i++) {
         /* What lies beyond ASCII stays, or the text would change its size. */

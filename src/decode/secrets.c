@@ -136,7 +136,8 @@ static bool may_start_token(td_str text)
 static void find_token(td_secret_finder *finder, td_str word, td_str rest)
 {
     enum { SHORTEST_TOKEN = 20 };
-    if (word.size < SHORTEST_TOKEN && !(td_str_starts(rest, ".") && td_str_starts_any(word, "ya29|eyJ")))
+    if (word.size < SHORTEST_TOKEN &&
+        !(td_str_starts(rest, ".") && td_str_starts_any(word, "ya29|eyJ")))
         return;
     for (size_t at = 0; at < TD_MIN(word.size, LONGEST_NAME); at++) {
         td_str from = {word.data + at, word.size + rest.size - at};
@@ -199,7 +200,8 @@ static bool is_placeholder(td_str value)
            td_str_starts_any(value, "**|${|$(|%(|<|{|[|(|Sym(") || is_mask(value) ||
            (td_str_starts_any(value, "$|%") && td_str_all(td_str_skip(value, 1), is_in_variable)) ||
            td_str_is(value, "%s") || td_str_all(value, td_is_space) ||
-           (td_str_starts(shape, "[") && td_str_ends_any(td_str_before(shape, ":"), "]|]cpu|]cuda"));
+           (td_str_starts(shape, "[") &&
+            td_str_ends_any(td_str_before(shape, ":"), "]|]cpu|]cuda"));
 }
 
 static bool is_secret_value(name_kind kind, td_str value)
@@ -237,8 +239,9 @@ static td_str bare_value(td_str text)
         td_str after = td_str_skip(text, size);
         td_str_take(&after, is_closer);
         td_str_take(&after, is_in_jwt);
-        if (after.data == text.data + size + 1 ? !is_visible(td_str_at(after, 0)) || !is_unescaped(after.data[0])
-                                                : is_closer(td_str_at(text, size + 1)) || td_str_starts_any(after, "=|:"))
+        if (after.data == text.data + size + 1
+                ? !is_visible(td_str_at(after, 0)) || !is_unescaped(after.data[0])
+                : is_closer(td_str_at(text, size + 1)) || td_str_starts_any(after, "=|:"))
             break;
     }
     return td_str_head(text, size);
@@ -276,7 +279,8 @@ static bool is_code(td_str name, td_str context, td_str value, char next)
             (next == ',' || next == ')'));
 }
 
-/* NAME=value, "name": "value", ['NAME'] = 'value', ('NAME', 'value'), --name value, Bearer value. */
+/* NAME=value, "name": "value", ['NAME'] = 'value', ('NAME', 'value'), --name value, Bearer value.
+ */
 static bool eat_assignment(td_str name, td_str *rest)
 {
     bool is_flag = td_str_starts(name, "--"), was_quoted = skip(rest, is_after_name),
@@ -317,8 +321,8 @@ static void find_named(td_secret_finder *finder, td_str name, name_kind kind, td
         return;
     rest = td_str_skip(rest, is_quote(quote));
     skip(&rest, is_nothing);
-    if (td_str_eat(&rest, "Bearer ") || td_str_eat(&rest, "Basic ") || td_str_eat(&rest, "token ") ||
-        td_str_eat(&rest, "Token "))
+    if (td_str_eat(&rest, "Bearer ") || td_str_eat(&rest, "Basic ") ||
+        td_str_eat(&rest, "token ") || td_str_eat(&rest, "Token "))
         kind = TD_MAX(kind, NAME_LIKELY);
     td_str context = {name.data, (size_t)(rest.data - name.data)};
     td_str value = is_quote(quote) ? quoted_value(rest, quote, backslashes) : bare_value(rest);
@@ -380,7 +384,10 @@ static void find_user(td_secret_finder *finder, const char *start, td_str rest)
         report(finder, TD_SECRET_USER, start, name);
 }
 
-static bool is_mixed(td_str text) { return has_any(text, td_is_upper) && has_any(text, td_is_lower); }
+static bool is_mixed(td_str text)
+{
+    return has_any(text, td_is_upper) && has_any(text, td_is_lower);
+}
 
 /* A key's lines are long runs of base64, and then a short one. Other lines may lie between them,
  * and the key may have been cut, so hashes and words must not count. */
@@ -389,7 +396,8 @@ static void find_key_lines(td_secret_finder *finder, td_str text)
     while (finder->key_lines_left && text.size) {
         td_str run = td_str_take(&text, is_base64);
         char next = td_str_at(text, 0);
-        bool ends_line = !next || strchr("\r\n\\", next) || td_str_starts_any(text, " -----END|-----END");
+        bool ends_line =
+            !next || strchr("\r\n\\", next) || td_str_starts_any(text, " -----END|-----END");
         bool is_long = run.size >= 40 && is_mixed(run);
         bool is_last = finder->follows_key_line && ends_line && run.size && run.size % 4 == 0 &&
                        (is_mixed(run) || td_str_ends(run, "="));
@@ -419,18 +427,23 @@ static bool may_be_name(td_str word, td_str rest)
            strchr("tydenslhr", word.data[word.size - 1] | 0x20);
 }
 
+/* In \"torchinductor_worker_logpath\", a setting, the backslash only escapes a quote. */
+static bool continues_path(td_str rest)
+{
+    return td_str_take(&rest, is_separator).size && !is_quote(td_str_at(rest, 0));
+}
+
 static void examine_word(td_secret_finder *finder, td_str before, td_str word, td_str rest)
 {
     bool follows_separator = before.size && is_separator(word.data[-1]);
-    bool is_folder = follows_separator || is_separator(td_str_at(rest, 0));
     td_str after = {word.data, word.size + rest.size};
     find_token(finder, word, rest);
     if (follows_separator && word.size <= 7 && is_separator(td_str_at(rest, 0)) &&
         td_str_is_any(word, "home|homes|home1|home2|nethome|users|Users")) {
         td_str_take(&rest, is_separator);
         find_user(finder, word.data - 1, rest);
-    } else if (is_folder &&
-               (td_str_eat(&after, "torchinductor_") || td_str_eat(&after, "pytest-of-"))) {
+    } else if ((td_str_eat(&after, "torchinductor_") || td_str_eat(&after, "pytest-of-")) &&
+               (follows_separator || continues_path(rest))) {
         find_user(finder, word.data, after);
     } else if (td_str_starts(rest, "://")) {
         find_url_password(finder, td_str_skip(rest, strlen("://")));

@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "e2e"))
 
 from graphs import graph_text, inductor_trace, runnable_text  # noqa: E402
-from support import SAMPLES, Case  # noqa: E402
+from support import SAMPLES, Case, bundle_files, record, sample_log  # noqa: E402
 
 WANTED = os.environ.get("TORCHDIG_PYTHON", "python3")
 PYTHON = os.path.abspath(shutil.which(WANTED) or WANTED)
@@ -53,6 +53,17 @@ class Scripts(Case):
         script = Path("repro.py").read_text()
         self.python(self.write("fixed.py", script.replace("'compile_error'", "None")))
         self.python(self.write("other.py", script.replace(".relu.", ".no_such_op.")), status=125)
+
+    def test_the_repro_of_a_masked_bundle_fails_as_the_job_did(self):
+        token = "hf" + "_" + "Ab3" * 12
+        note = f"{token} /home/torch/ /home/relu/ /home/permute/ /home/wilhelmina/"
+        self.write("a.log", sample_log("failing").read_bytes() + record({"note": {}}, note))
+        self.torchdig("bundle", "a.log", "--mask", "activate", "-o", "b.tar.gz")
+        files = bundle_files("b.tar.gz")
+        self.assertNotRegex(b"".join(files.values()).decode(), f"{token}|wilhelmina|/home/relu")
+        self.assertNotIn(b"activate", files["repro.py"])
+        done = self.python(self.write("repro.py", files["repro.py"]), status=1)
+        self.assertIn("CppCompileError", done.stderr)
 
     def test_an_imported_op_takes_the_place_of_its_stand_in(self):
         graph = graph_text(
