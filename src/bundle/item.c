@@ -15,11 +15,12 @@ typedef struct {
 
 static void masking_cleanup(masking *m) { td_line_pieces_cleanup(&m->pieces); }
 
-static td_error *mask_piece(void *context, char *piece, size_t size)
+static td_error *mask_piece(void *context, td_str piece)
 {
     masking *m = context;
-    m->changed |= (m->is_data ? td_mask_data : td_mask_text)(m->masker, piece, size);
-    return m->sink.write(m->sink.context, (td_str){piece, size});
+    m->changed |=
+        (m->is_data ? td_mask_data : td_mask_text)(m->masker, (char *)piece.data, piece.size);
+    return m->sink.write(m->sink.context, piece);
 }
 
 static td_sink begin_masking(masking *m, const td_masker *masker, td_sink sink)

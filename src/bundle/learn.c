@@ -42,9 +42,9 @@ static void keep(void *worker, td_secret secret)
     TD_PUSH(&s->arena, s->found, secret);
 }
 
-static td_error *search_piece(void *finder, char *piece, size_t size)
+static td_error *search_piece(void *finder, td_str piece)
 {
-    td_find_secrets(finder, (td_str){piece, size});
+    td_find_secrets(finder, piece);
     return NULL;
 }
 
@@ -125,9 +125,9 @@ static td_error *learn_found(void *context, void *worker, size_t task)
     return NULL;
 }
 
-static td_error *spare_piece(void *masker, char *piece, size_t size)
+static td_error *spare_piece(void *masker, td_str piece)
 {
-    td_masker_spare(masker, (td_str){piece, size});
+    td_masker_spare(masker, piece);
     return NULL;
 }
 

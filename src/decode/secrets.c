@@ -177,8 +177,8 @@ static name_kind kind_of_name(td_str name)
                                "amzsignature|googsignature|subscriptionkey") ||
         (is_variable && td_str_ends_any(name, "_KEY|_PASS|_PWD|_PAT") &&
          !td_str_has(name, "CACHE_KEY")))
-        return td_str_ends(name, "_PASS") && !td_str_has_any(name, "GRAD|CUSTOM|FUSION|WARD")
-                   ? NAME_LIKELY
+        return td_str_ends_any(name, "DB_PASS|SQL_PASS|SMTP_PASS|REDIS_PASS|PROXY_PASS|MYSQL_PWD")
+                   ? NAME_SECRET
                    : NAME_DOUBTFUL;
     return NAME_PLAIN;
 }
@@ -190,19 +190,26 @@ static bool is_mask(td_str value)
 
 static bool is_in_variable(char c) { return is_in_key_id(c) || c == '_' || c == '%'; }
 
+static bool is_type(td_str value)
+{
+    td_str sizes = value;
+    td_str_take(&sizes, td_is_dotted);
+    return td_str_is_any(
+               value, "str|bytes|int|bool|SecretStr|Tensor|torch.Tensor|constexpr|tl.constexpr") ||
+           (td_str_starts(sizes, "[") &&
+            (td_str_ends(sizes, "]") || td_str_has_any(sizes, "][|, ")));
+}
+
 /* A constant, a type, a template's slot or a mask. */
 static bool is_placeholder(td_str value)
 {
-    td_str shape = value;
-    td_str_take(&shape, td_is_dotted);
-    return td_str_is_any(value, "None|null|True|False|true|false|Bearer|Basic|token|str|bytes|int|"
-                                "bool|SecretStr|Tensor|torch.Tensor|tl.constexpr") ||
+    return td_str_is_any(value, "None|null|True|False|true|false|Bearer|Basic|token|%s") ||
            td_str_starts_any(value, "**|${|$(|%(|<|{|[|(|Sym(") || is_mask(value) ||
            (td_str_starts_any(value, "$|%") && td_str_all(td_str_skip(value, 1), is_in_variable)) ||
-           td_str_is(value, "%s") || td_str_all(value, td_is_space) ||
-           (td_str_starts(shape, "[") &&
-            td_str_ends_any(td_str_before(shape, ":"), "]|]cpu|]cuda"));
+           td_str_all(value, td_is_space) || is_type(value);
 }
+
+static bool is_in_words(char c) { return is_letter(c) || c == '_' || c == '.'; }
 
 static bool is_secret_value(name_kind kind, td_str value)
 {
@@ -215,7 +222,8 @@ static bool is_secret_value(name_kind kind, td_str value)
     if (!has_any(value, is_letter) || td_str_has(value, " ") || td_str_starts(value, "/"))
         return false;
     return kind == NAME_LIKELY
-               ? value.size >= 8
+               ? value.size >= 8 &&
+                     !(td_str_all(value, is_in_words) && td_str_has_any(value, "_|."))
                : value.size >= 12 && has_any(value, td_is_digit) && !td_str_has_any(value, "(|[");
 }
 

@@ -17,7 +17,7 @@ static td_error *gather(void *context, td_str bytes)
     if (!end && pending->size < TD_LINE_LIMIT)
         return NULL;
     size_t left = end ? bytes.size - (size_t)(end + 1 - bytes.data) : 0;
-    TD_TRY(pieces->take(pieces->context, pending->data, pending->size - left));
+    TD_TRY(pieces->take(pieces->context, (td_str){pending->data, pending->size - left}));
     memmove(pending->data, pending->data + pending->size - left, left);
     pending->size = left;
     return NULL;
@@ -29,5 +29,5 @@ td_error *td_line_pieces_finish(td_line_pieces *pieces)
 {
     size_t size = pieces->pending.size;
     pieces->pending.size = 0;
-    return size ? pieces->take(pieces->context, pieces->pending.data, size) : NULL;
+    return size ? pieces->take(pieces->context, (td_str){pieces->pending.data, size}) : NULL;
 }

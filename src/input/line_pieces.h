@@ -4,9 +4,9 @@
 
 #include "base/buf.h"
 
-/* Set the first two. `take` may change the piece. */
+/* Set the first two. The piece is a copy, so `take` may change its bytes. */
 typedef struct {
-    td_error *(*take)(void *context, char *piece, size_t size);
+    td_error *(*take)(void *context, td_str piece);
     void *context;
     td_buf pending;
 } td_line_pieces;

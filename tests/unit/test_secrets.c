@@ -47,6 +47,7 @@ static find_case find_cases[] = {
     {"masks", "/home/xxxx1/ API_KEY=xxxxx2", ""},
     {"tokens of a model", "eos_token='<|end_of_text_1|>' num_tokens=4096 token = 15 key=abc", ""},
     {"constants of a model", "IMAGE_TOKEN = 32000\nNUM_TOKEN: tl.constexpr = 128", ""},
+    {"a kernel's signature", "{'NUM_TOKEN': 'constexpr'}, NUM_TOKEN=num_tokens, ONE_PASS=1", ""},
     {"code that reads a secret", "API_KEY = os.environ.get('API_KEY', None)", ""},
     {"code that passes one on", "login(password=password, api_key=self.key)", ""},
     {"an annotation", "def login(password: str, secret: \"f32[2][1]cpu\"):", ""},
