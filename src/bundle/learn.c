@@ -131,6 +131,12 @@ static td_error *spare_piece(void *masker, td_str piece)
     return NULL;
 }
 
+static td_error *spare_settings(void *masker, td_str piece)
+{
+    td_masker_spare_settings(masker, piece);
+    return NULL;
+}
+
 static bool is_code(td_kind kind)
 {
     return kind == TD_KIND_RUNNABLE || kind == TD_KIND_GRAPH || kind == TD_KIND_OUTPUT_CODE ||
@@ -144,8 +150,10 @@ static td_error *spare_names_in_code(td_masker *masker, const td_contents *conte
     TD_EACH (item, contents->items) {
         if (!td_masker_has_words(masker))
             break;
-        if (item->omission || !is_code(item->artifact->kind))
+        bool is_key = item->artifact->kind == TD_KIND_CACHE_KEY;
+        if (item->omission || !(is_key || is_code(item->artifact->kind)))
             continue;
+        pieces.take = is_key ? spare_settings : spare_piece;
         TD_TRY(td_content_stream(&window, item->content, td_line_pieces_sink(&pieces)));
         TD_TRY(td_line_pieces_finish(&pieces));
     }

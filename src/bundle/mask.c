@@ -340,14 +340,31 @@ static bool is_name_in_code(td_str code, size_t at, size_t size)
            td_str_starts_any(whole, "torch.|aten.|triton_|TORCH");
 }
 
-void td_masker_spare(td_masker *masker, td_str code)
+/* As in "inductor_config[triton.cudagraphs]: False". */
+static bool is_name_of_setting(td_str key, size_t at, size_t size)
+{
+    enum { LONGEST_SETTING = 128 };
+    (void)size;
+    td_str name;
+    return td_str_rcut(td_str_tail(td_str_head(key, at), LONGEST_SETTING), "config[", NULL,
+                       &name) &&
+           (name.size == 0 || td_str_all(name, td_is_dotted));
+}
+
+static void spare(td_masker *masker, td_str code, bool (*is_name)(td_str, size_t, size_t))
 {
     for (search s = {masker, code}; find_next(&s);) {
         td_masked *masked = s.found->masked;
-        if (s.found->context_size == 0 && may_be_word(masked) &&
-            is_name_in_code(code, s.at, s.size)) {
+        if (s.found->context_size == 0 && may_be_word(masked) && is_name(code, s.at, s.size)) {
             masked->everywhere = false;
             masked->is_in_code = true;
         }
     }
+}
+
+void td_masker_spare(td_masker *masker, td_str code) { spare(masker, code, is_name_in_code); }
+
+void td_masker_spare_settings(td_masker *masker, td_str cache_key)
+{
+    spare(masker, cache_key, is_name_of_setting);
 }

@@ -42,6 +42,7 @@ bool td_masker_has_words(const td_masker *masker);
 
 /* Finds the values that `code` uses as names, which masking everywhere would break. */
 void td_masker_spare(td_masker *masker, td_str code);
+void td_masker_spare_settings(td_masker *masker, td_str cache_key);
 
 /* The same for the words of traces and manifests. Refuses such a word if the user asked for it. */
 td_error *td_masker_spare_formats(td_masker *masker);

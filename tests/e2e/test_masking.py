@@ -168,6 +168,14 @@ class LeftAlone(MaskingCase):
                     masked["0_0/note.txt"].endswith(b"max_autotune nn/linear.py relu root")
                 )
 
+    def test_a_user_named_like_a_setting_changes_no_cache_key(self):
+        log = sample_log("monday").read_bytes()
+        self.assertIn(b"config[epilogue_fusion]", log)
+        self.write("a.log", log + artifact("note", "/home/fusion/a.py", frame=None))
+        files = self.bundle("a.log")
+        self.assertEqual(files["inputs/a.log"][: len(log)], log)
+        self.assertEqual(files["job/note.txt"], b"/home/xxxxx1/a.py")
+
     def test_the_samples_hold_no_secret(self):
         masked = self.json("bundle", SAMPLES, "--dry-run")["masked"]
         self.assertEqual(set(masked.values()), {0})
