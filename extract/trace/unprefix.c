@@ -6,6 +6,7 @@
 /* One process. Its record is held back until its next one, since others write in between. */
 typedef struct {
     td_buf prefix, record;
+    bool is_uncoloured; /* Its header is, so any colours in the payload are PyTorch's. */
 } stream;
 
 typedef struct {
@@ -97,7 +98,7 @@ static stream *find_owner(cleaner *c, td_str *line)
     return NULL;
 }
 
-static td_error *begin_record(cleaner *c, td_str prefix)
+static td_error *begin_record(cleaner *c, td_str prefix, bool is_uncoloured)
 {
     td_launcher_key(&c->key, prefix);
     td_entry *entry = td_table_entry(&c->arena, &c->streams, td_buf_str(&c->key));
@@ -106,9 +107,21 @@ static td_error *begin_record(cleaner *c, td_str prefix)
     if (!entry || !entry->value)
         return td_error_no_memory();
     c->latest = entry->value;
+    c->latest->is_uncoloured = is_uncoloured;
     c->latest->prefix.size = 0;
     td_buf_add(&c->latest->prefix, td_str_head(prefix, TD_LAUNCHER_LIMIT));
     return release(c, c->latest);
+}
+
+/* The end of `raw` that cleaning made into `payload`. Cleaning removes no tab. */
+static td_str with_own_colours(td_str raw, td_str payload)
+{
+    if (!td_str_starts(payload, "\t") || !td_str_has(raw, "\x1b") || td_str_has(raw, " [repeated "))
+        return payload;
+    td_str head = raw;
+    for (td_str rest = payload; td_str_cut(rest, "\t", NULL, &rest);)
+        td_str_rcut(head, "\t", &head, NULL);
+    return td_str_skip(raw, head.size);
 }
 
 /* The lines of other programs become empty ones, so that one process's line numbers still hold. */
@@ -118,12 +131,15 @@ static td_error *take_line(void *context, td_str raw)
     bool is_whole = td_log_line_join(&c->joiner, &raw);
     td_str before, line = is_whole ? td_log_line_clean(raw, &c->scratch) : TD_LITERAL("");
     stream *owner = find_owner(c, &line);
-    if (owner)
+    raw = td_log_line_without_end(raw);
+    if (owner) {
         c->latest = owner;
-    else if (td_trace_header_find(&line, &before))
-        TD_TRY(begin_record(c, before));
-    else
+        line = owner->is_uncoloured ? with_own_colours(raw, line) : line;
+    } else if (td_trace_header_find(&line, &before)) {
+        TD_TRY(begin_record(c, before, !td_str_has(raw, "\x1b")));
+    } else {
         line.size = 0;
+    }
     td_buf *out = c->latest ? &c->latest->record : &c->ready;
     td_buf_add(out, line);
     td_buf_putc(out, '\n');

@@ -164,7 +164,7 @@ static td_error *gather(packer *p)
     TD_TRY(add_report(p));
     td_tasks tasks = {contents->items.count, contents,  sizeof(td_window),
                       release_window,        hash_item, NULL};
-    return td_tasks_run(&tasks, p->dig->options.jobs);
+    return td_dig_run(p->dig, "Hashing", tasks);
 }
 
 /* The manifest holds the digest of everything else, so its own names the bundle. */

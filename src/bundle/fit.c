@@ -182,7 +182,7 @@ td_error *td_rank_items(td_contents *contents, uint64_t limit, td_ranking **out)
     *out = ranking;
     td_tasks tasks = {ranking->items.count, ranking, sizeof(td_window),
                       release_window,       measure, NULL};
-    return td_tasks_run(&tasks, contents->dig->options.jobs);
+    return td_dig_run(contents->dig, "Choosing what fits", tasks);
 }
 
 static bool buy(const ranked *r, uint64_t *left)

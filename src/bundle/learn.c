@@ -177,7 +177,7 @@ td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const
             td_table_first(&j.arena, &j.searched_inputs, td_str_of(item->artifact->source->path));
     td_tasks tasks = {contents->items.count, &j,          sizeof(searcher),
                       searcher_cleanup,      search_item, learn_found};
-    TD_TRY(td_tasks_run(&tasks, contents->dig->options.jobs));
+    TD_TRY(td_dig_run(contents->dig, "Looking for secrets", tasks));
     /* A message may have been put together from lines that a log had split. */
     TD_EACH (failure, contents->dig->failures)
         td_find_secrets(&(td_secret_finder){learn_now, masker}, td_str_of(failure->info.message));

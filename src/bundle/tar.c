@@ -95,7 +95,11 @@ td_error *td_write_tar(const td_contents *contents, const char *top_folder, td_s
                          archive_write_set_options(t.archive, "gzip:!timestamp") ||
                          archive_write_set_bytes_in_last_block(t.archive, 1) ||
                          archive_write_open(t.archive, &t, NULL, pass_on, NULL)));
-    TD_EACH (item, sorted)
-        TD_TRY(write_item(&t, contents, top_folder, *item));
-    return check(&t, archive_write_close(t.archive) != ARCHIVE_OK);
+    td_error *error = NULL;
+    for (size_t i = 0; i < sorted.count && !error; i++) {
+        td_dig_progress(contents->dig, "Packing", i, sorted.count);
+        error = write_item(&t, contents, top_folder, sorted.items[i]);
+    }
+    td_dig_progress(contents->dig, "Packing", 1, 1);
+    return error ? error : check(&t, archive_write_close(t.archive) != ARCHIVE_OK);
 }

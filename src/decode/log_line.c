@@ -32,7 +32,7 @@ static td_str unwrap_json(td_arena *arena, td_str line)
     return text ? td_str_of(text) : line;
 }
 
-static td_str without_line_end(td_str line)
+td_str td_log_line_without_end(td_str line)
 {
     while (td_str_eat_end(&line, "\n") || td_str_eat_end(&line, "\r"))
         continue;
@@ -98,8 +98,8 @@ static bool needs_rewriting(td_str text)
 td_str td_log_line_clean(td_str line, td_buf *scratch)
 {
     TD_AUTO(td_arena) arena = {0};
-    line = without_line_end(line);
-    td_str text = without_line_end(unwrap_json(&arena, line));
+    line = td_log_line_without_end(line);
+    td_str text = td_log_line_without_end(unwrap_json(&arena, line));
     if (text.data == line.data && !needs_rewriting(text))
         return without_suffix(text);
     scratch->size = 0;
@@ -121,7 +121,7 @@ bool td_log_line_join(td_log_joiner *joiner, td_str *line)
         joiner->text.size = 0;
         td_buf_printf(&joiner->text, "%.*sF ", TD_FMT(prefix));
     }
-    td_buf_add(&joiner->text, without_line_end(rest));
+    td_buf_add(&joiner->text, td_log_line_without_end(rest));
     joiner->is_open = is_partial && joiner->text.size < TD_MIB(64);
     *line = td_buf_str(&joiner->text);
     return !joiner->is_open;

@@ -54,5 +54,3 @@ td_error *td_write_report(const td_report_request *request, td_sink sink)
     TD_TRY(put_data(request, sink));
     return put(sink, tail);
 }
-
-td_str td_report_template(void) { return td_embedded_report; }

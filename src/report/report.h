@@ -17,7 +17,4 @@ typedef struct {
 /* The same bytes for the same findings: it holds no time and no path of this machine. */
 td_error *td_write_report(const td_report_request *request, td_sink sink);
 
-/* The page without data, so that masking can tell its words from a user's name. */
-td_str td_report_template(void);
-
 #endif

@@ -3,8 +3,9 @@
 import json
 import re
 from itertools import chain, zip_longest
+from pathlib import Path
 
-from support import SAMPLES, Case, sample_log
+from support import SAMPLES, Case, artifact, sample_log
 
 LINES = (SAMPLES / "failing/console.log").read_text().splitlines()
 TRACE = sample_log("failing").read_text().split("\n")[:-1]
@@ -122,6 +123,12 @@ class Console(Case):
         for name, shape in SHAPES.items():
             with self.subTest(name):
                 self.assertEqual(self.findings(shape(TRACE)), clean)
+
+    def test_a_payload_behind_a_prefix_keeps_its_own_colours(self):
+        log = self.write("plain.log", artifact("note", "\x1b[1mbold\x1b[0m\tx\n\t\x1b[31mred"))
+        lines = behind("[default0]:")(Path(log).read_text().split("\n")[:-1])
+        self.assertEqual(self.warnings(self.write("job.out", joined(lines))), [])
+        self.assertEqual(self.payloads("job.out"), self.payloads(log))
 
     def test_powershell_writes_utf16(self):
         path = self.write("job.txt", "\r\n".join(LINES).encode("utf-16"))
