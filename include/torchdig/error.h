@@ -37,7 +37,8 @@ TD_API void td_error_free(td_error *error);
 
 /**
  * Make every running and later call in this process fail with TD_ERR_INTERRUPTED, after removing
- * its unfinished output. Safe in a signal handler.
+ * its unfinished output. It cannot be undone, so call it only on the way out. Safe in a signal
+ * handler.
  */
 TD_API void td_interrupt(void);
 

@@ -6,7 +6,8 @@
  * a time; different ones are independent.
  *
  * Zero every options structure before filling it: zero is each field's default, and later releases
- * take new fields out of `reserved`. A NULL filter or options pointer means all defaults.
+ * take new fields out of `reserved`. A NULL filter or options pointer means all defaults; other
+ * pointers may be NULL only where their comment says so.
  */
 #ifndef TD_TORCHDIG_TORCHDIG_H
 #define TD_TORCHDIG_TORCHDIG_H
@@ -28,7 +29,10 @@ TD_API const char *td_version(void);
 /** Everything found in a set of inputs. */
 typedef struct td_dig td_dig;
 
-/** Work that td_dig_open() may leave out. Each function names what it cannot do without. */
+/**
+ * Work that td_dig_open() may leave out, to save time. Each function names what it needs, and all
+ * but td_check() need entries. Skipping what is needed gives an incomplete answer, not an error.
+ */
 enum {
     TD_SKIP_ARTIFACTS = 1 << 0,  /**< Kernels, the timeline and other derived files. */
     TD_SKIP_CHECKSUMS = 1 << 1,  /**< PyTorch's MD5s, in logs of more than 32 MiB. */
@@ -67,7 +71,7 @@ typedef struct {
     const char *where; /**< "FILE" or "FILE:LINE". */
 } td_warning;
 
-/** Warning number `index`, or NULL past the last. */
+/** Warning number `index`, or NULL past the last. Valid until the next question to this dig. */
 TD_API const td_warning *td_dig_warning(const td_dig *dig, size_t index);
 
 /** An error that PyTorch met. What is unknown is NULL, or -1. */
@@ -80,15 +84,15 @@ typedef struct {
     const char *where; /**< The user's "FILE:LINE". */
 } td_failure_info;
 
-/** Failure number `index`, or NULL past the last. */
+/** Failure number `index`, or NULL past the last. Valid until td_dig_close(). */
 TD_API const td_failure_info *td_dig_failure(const td_dig *dig, size_t index);
 
 /** Where a report goes, and in what form. */
 typedef struct {
-    FILE *file;
-    bool json;
-    bool all; /**< Do not summarise long lists. */
-    bool colour;
+    FILE *file;    /**< Required. It stays open. */
+    bool json;     /**< One JSON object in place of text. */
+    bool all;      /**< Do not summarise long lists. */
+    bool colour;   /**< Use ANSI colours in text. */
     bool terminal; /**< Escape control characters even in artifacts and scripts. */
     uint64_t reserved[2];
 } td_printer;
@@ -97,7 +101,7 @@ typedef struct {
 typedef struct {
     const char *kind;    /**< Such as "runnable,graph". */
     const char *compile; /**< Such as "2/0". */
-    const char *rank;
+    const char *rank;    /**< Such as "0,3". */
     uint64_t reserved[2];
 } td_filter;
 
