@@ -118,4 +118,7 @@ void cli_survive(int signal_number);
 /* Help for one command, or for all with NULL. */
 td_error *cli_help(const cli_command *command, FILE *file);
 
+/* Prints the man page or a shell's completions. `what` is "man", "bash", "zsh" or "fish". */
+td_error *cli_generate(const char *what);
+
 #endif

@@ -58,6 +58,8 @@ static td_error *dispatch(int argc, char **argv, cli_call *call)
         return cli_help(find_command(argv[2]), stdout);
     if (td_str_is_any(td_str_of(argv[1]), "--version|-V"))
         return print_version();
+    if (td_same(argv[1], "--generate"))
+        return cli_generate(argv[2]);
 
     const cli_command *named = find_command(argv[1]);
     const cli_command *command = named ? named : &cli_show;
