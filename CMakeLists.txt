@@ -27,9 +27,7 @@ if(TORCHDIG_SANITIZE)
   add_link_options(-fsanitize=${TORCHDIG_SANITIZE})
 endif()
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET libarchive zlib libcjson libelf nettle)
+include(src/packaging/dependencies.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c extract/*.c)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
@@ -45,13 +43,18 @@ add_custom_command(
   VERBATIM)
 
 add_library(libtorchdig STATIC ${library_sources} ${generated}/embedded.c)
-set_target_properties(libtorchdig PROPERTIES OUTPUT_NAME torchdig)
-target_include_directories(libtorchdig PUBLIC include src . PRIVATE ${generated})
+set_target_properties(libtorchdig PROPERTIES OUTPUT_NAME torchdig POSITION_INDEPENDENT_CODE ON)
+target_include_directories(libtorchdig PRIVATE ${generated} PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/src;${PROJECT_SOURCE_DIR}>")
 target_compile_definitions(libtorchdig PRIVATE TD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(libtorchdig PUBLIC PkgConfig::DEPS Threads::Threads m)
+target_link_libraries(libtorchdig PUBLIC $<BUILD_INTERFACE:PkgConfig::DEPS> Threads::Threads m)
 
 add_executable(torchdig ${program_sources})
 target_link_libraries(torchdig PRIVATE libtorchdig)
+
+if(NOT TORCHDIG_SANITIZE)
+  include(src/packaging/install.cmake)
+endif()
 
 if(TORCHDIG_TESTS)
   enable_testing()
