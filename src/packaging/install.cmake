@@ -6,10 +6,17 @@ set(packaging ${CMAKE_CURRENT_LIST_DIR})
 add_library(libtorchdig_shared SHARED $<TARGET_OBJECTS:libtorchdig>)
 add_dependencies(libtorchdig_shared libtorchdig)
 target_link_libraries(libtorchdig_shared PRIVATE PkgConfig::DEPS Threads::Threads m)
+target_include_directories(libtorchdig_shared
+                           INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(libtorchdig_shared PROPERTIES OUTPUT_NAME torchdig EXPORT_NAME torchdig
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(libtorchdig PROPERTIES EXPORT_NAME static)
 target_link_libraries(libtorchdig INTERFACE "$<INSTALL_INTERFACE:${DEPS_LDFLAGS}>")
+
+if(TORCHDIG_TESTS) # The manual's example meets the same warnings and linters as the rest.
+  add_executable(example tests/install/example.c)
+  target_link_libraries(example PRIVATE libtorchdig_shared)
+endif()
 
 install(TARGETS torchdig)
 install(TARGETS libtorchdig libtorchdig_shared EXPORT torchdig

@@ -53,7 +53,7 @@ static void print_command(td_out *out, const cli_command *command)
 }
 
 static const char opening[] =
-    ".nh\n.ad l\n"
+    ".nr HY 0\n.nh\n.ad l\n"
     ".SH NAME\n"
     "torchdig \\- read what torch.compile and AOTInductor leave behind\n"
     ".SH SYNOPSIS\n"
@@ -83,7 +83,7 @@ static const char closing[] =
 void cli_generate_man(td_out *out)
 {
     td_print(out, ".TH TORCHDIG 1 \"\" \"torchdig %s\"\n%s", td_version(), opening);
-    td_print(out, ".SH OPTIONS\nEvery command takes these.\n");
+    td_print(out, ".SH OPTIONS\nThese are common to the commands.\n");
     print_options(out, OPTS_EVERYWHERE);
     td_print(out, ".SH COMMANDS\n");
     for (const cli_command *const *command = cli_commands; *command; command++)
