@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: gather.sh FOLDER SEARCH_PATH [STATIC LIBRARY]...
-# Copies the libraries that FOLDER/bin/torchdig loads into FOLDER/lib/torchdig. Their licence
-# notices, and those of the static libraries named, come from the system's packages.
+# Copies the libraries that FOLDER/bin/torchdig loads into FOLDER/libexec/torchdig. Their
+# licence notices, and those of the static libraries named, come from the system's packages.
 set -eu
 folder=$1
 search_path=$2
@@ -47,7 +47,7 @@ add_notice() {
     }
 }
 
-mkdir -p "$folder/lib/torchdig" "$notices"
+mkdir -p "$folder/libexec/torchdig" "$notices"
 # shellcheck source=/dev/null
 system=$(. /etc/os-release && echo "$PRETTY_NAME")
 cat >"$notices/README" <<README
@@ -55,8 +55,8 @@ torchdig comes with the libraries below, unchanged from $system.
 Their source code is in that distribution's source packages of the names and versions given.
 Each has a folder here with its copyright notices and licences.
 
-Those under the GNU LGPL (libelf and Nettle) are separate files in lib/torchdig. You may replace
-them with your own builds, and torchdig will use those.
+Those under the GNU LGPL (libelf and Nettle) are separate files in libexec/torchdig. You may
+replace them with your own builds, and torchdig will use those.
 
 README
 
@@ -70,7 +70,7 @@ echo "$needed" | sed -n 's/.* => \(.*\) (0x.*/\1/p' | while read -r library; do
     case ${library##*/} in
     libc.so.* | libm.so.* | libpthread.so.* | libdl.so.* | librt.so.* | ld-*) continue ;;
     esac
-    cp -L "$library" "$folder/lib/torchdig/"
+    cp -L "$library" "$folder/libexec/torchdig/"
     add_notice "$library"
 done
 for library; do

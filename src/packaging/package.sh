@@ -23,7 +23,7 @@ if grep 'NO NOTICE' "$tree/portable/share/doc/torchdig/third-party/README" >&2; 
 fi
 
 # The newest glibc symbol in use decides which systems can run it.
-glibc=$(objdump -p "$tree/portable/bin/torchdig" "$tree/portable/lib/torchdig/"* |
+glibc=$(objdump -p "$tree/portable/bin/torchdig" "$tree/portable/libexec/torchdig/"* |
     sed -n 's/.* GLIBC_2\.\([0-9]*\).*/\1/p' | sort -n | tail -n 1)
 machine=$(uname -m)
 "$tools/bin/wheel" tags --remove --platform-tag "manylinux_2_${glibc}_$machine" "$dist"/*.whl >/dev/null

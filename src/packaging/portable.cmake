@@ -1,5 +1,6 @@
 # The program with every library but glibc beside it, in portable/. The wheel installs that folder
 # into its environment, and the portable archive is a copy of it.
+# The libraries are in libexec/, because `pip install --target` drops what a wheel has in lib/.
 set(portable ${CMAKE_CURRENT_BINARY_DIR}/portable)
 
 # The shared libarchive loads libxml2, ICU and libstdc++ for formats that torchdig never reads.
@@ -29,11 +30,11 @@ target_link_options(torchdig_portable PRIVATE
                     LINKER:--gc-sections,--as-needed,--disable-new-dtags,--strip-all)
 set_target_properties(torchdig_portable PROPERTIES
                       OUTPUT_NAME torchdig RUNTIME_OUTPUT_DIRECTORY ${portable}/bin
-                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../lib/torchdig")
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../libexec/torchdig")
 
 list(JOIN DEPS_LIBRARY_DIRS : search_path)
 add_custom_target(portable_folder ALL
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${portable}/lib ${portable}/share
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${portable}/libexec ${portable}/share
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${share} ${portable}/share
   COMMAND sh ${packaging}/gather.sh ${portable} "${search_path}" ${linked_in}
   VERBATIM)
@@ -41,5 +42,5 @@ add_dependencies(portable_folder torchdig_portable share)
 
 install(PROGRAMS ${portable}/bin/torchdig DESTINATION ${SKBUILD_SCRIPTS_DIR}
         COMPONENT wheel EXCLUDE_FROM_ALL)
-install(DIRECTORY ${portable}/lib ${portable}/share DESTINATION ${SKBUILD_DATA_DIR}
+install(DIRECTORY ${portable}/libexec ${portable}/share DESTINATION ${SKBUILD_DATA_DIR}
         COMPONENT wheel EXCLUDE_FROM_ALL)

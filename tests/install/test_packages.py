@@ -43,7 +43,7 @@ class Packages(Case):
         listing = self.output("ldd", prefix / "bin/torchdig")
         loaded = dict(re.findall(r"(\S+) => (.*) \(0x", listing))
         bundled = {name for name in loaded if name.split(".")[0] not in GLIBC}
-        folder = prefix / "lib/torchdig"
+        folder = prefix / "libexec/torchdig"
         self.assertEqual(bundled, {path.name for path in folder.iterdir()})
         self.assertEqual({Path(loaded[name]).resolve().parent for name in bundled}, {folder})
 
@@ -79,6 +79,11 @@ class Packages(Case):
         self.check_self_contained(prefix)
         self.output(*pip, "uninstall", "--yes", "torchdig")
         self.assertEqual([path for path in prefix.rglob("*torchdig*") if path.is_file()], [])
+
+    def test_wheel_in_a_target_folder(self):
+        _, pip = self.environment()
+        self.output(*pip, "install", "--no-index", "--target", "target", package("*.whl"))
+        self.check_self_contained(self.here / "target")
 
     def test_portable_archive(self):
         archive = package(f"torchdig-{VERSION}-linux-*.tar.gz")
