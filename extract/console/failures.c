@@ -72,8 +72,9 @@ static td_compile *find_compile(const td_logger *logger, const td_failure *failu
     /* Dynamo fails before it logs a graph, so a compile that has one is an earlier, healthy one. */
     bool is_past = logger->has_finished ||
                    (latest->has_dynamo_graph && td_same(failure->info.stage, "dynamo"));
+    /* Older traces give AOTInductor the id of the export before it, and that one's outcome. */
     bool ended_well = compile->source->extractor == &td_trace_extractor && compile->id &&
-                      compile->status == TD_COMPILE_OK;
+                      !latest->is_ahead_of_time && compile->status == TD_COMPILE_OK;
     return is_past || ended_well ? NULL : compile;
 }
 

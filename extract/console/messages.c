@@ -116,20 +116,22 @@ static td_error *read_code(const td_message *m)
     td_compile *compile = progress->compile;
     progress->has_code = m->logger->tells_steps = true;
     m->logger->has_finished = false;
-    if (td_message_is_repeat(m, compile))
-        return NULL;
     bool is_cpp = td_same(m->name, "inductor_output_code") &&
                   td_str_has(m->body, "AOTInductorModel") && !td_str_has(m->body, "\ndef ");
+    progress->is_ahead_of_time |= is_cpp;
+    if (td_message_is_repeat(m, compile))
+        return NULL;
     td_artifact artifact = td_message_artifact(m, compile, is_cpp ? "inductor_aot_code" : m->name);
     artifact.is_backward = td_str_has(td_str_head(m->body, 100), "_backward'");
     return td_add_text(m->console->dig, artifact, m->body, "txt");
 }
 
-/* The message comes twice, and at info level only once the code has been built. */
+/* The message comes twice, and at info level only once the code has been built. AOTInductor, up to
+ * PyTorch 2.6, logs it before. */
 static td_error *read_code_written(const td_message *m)
 {
-    td_message_compile(m, false);
-    if (m->logger->level == 'I')
+    const td_progress *progress = progress_of(m, false);
+    if (m->logger->level == 'I' && progress && !progress->is_ahead_of_time)
         m->logger->has_finished = m->logger->tells_builds = true;
     return NULL;
 }

@@ -10,7 +10,7 @@ typedef struct td_message_kind td_message_kind;
 /* A compile, and how far this log has shown it to get. */
 typedef struct {
     td_compile *compile;
-    bool has_dynamo_graph, has_inductor_graph, has_code;
+    bool has_dynamo_graph, has_inductor_graph, has_code, is_ahead_of_time;
     bool in_backward;
 } td_progress;
 

@@ -69,6 +69,9 @@ static void write_header(td_plan *plan, td_buf *out)
         write_comment(plan, out, "At:      ", where);
     write_comment(plan, out, "From:    ",
                   td_format(arena, "%s in %s", plan->source->name, plan->source->source->name));
+    if (failure && !failure->compile)
+        write_comment(plan, out,
+                      "Graph:   ", "the last one logged, since the error names no compile");
     if (*versions)
         write_comment(plan, out, "With:    ", versions);
     if (failure) {

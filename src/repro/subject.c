@@ -81,6 +81,21 @@ static const td_compile *choose_compile(const td_dig *dig, const td_filter *filt
     return best;
 }
 
+/* A traceback that names no compile most likely came from the last one of its rank. */
+static td_error *choose_likeliest_graph(const td_dig *dig, const td_failure *failure,
+                                        td_subject *out)
+{
+    const td_compile *last = NULL;
+    TD_EACH (compile, dig->compiles)
+        if (!(*compile)->is_stored &&
+            (failure->info.rank < 0 || (*compile)->rank == failure->info.rank))
+            last = *compile;
+    if (failure->compile || td_same(failure->info.stage, "dynamo") || !has_any_graph(last))
+        return explain_no_graph(failure);
+    *out = (td_subject){last, failure, last->artifacts.count, NULL};
+    return NULL;
+}
+
 /* All that the compile logged up to its next attempt, or up to a failure of this graph. */
 static td_subject subject_around(const td_dig *dig, const td_artifact *graph)
 {
@@ -123,7 +138,7 @@ td_error *td_choose_subject(const td_dig *dig, const td_repro_options *options, 
     bool was_killed = compile && compile->status == TD_COMPILE_INCOMPLETE;
     if (failure && !(was_killed && td_failure_is_fallback(failure))) {
         if (!has_any_graph(failure->compile))
-            return explain_no_graph(failure);
+            return choose_likeliest_graph(dig, failure, out);
         *out = (td_subject){failure->compile, failure, failure->artifacts_before, NULL};
         return NULL;
     }

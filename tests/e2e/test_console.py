@@ -130,6 +130,20 @@ class Console(Case):
         self.assertEqual(self.warnings(self.write("job.out", joined(lines))), [])
         self.assertEqual(self.payloads("job.out"), self.payloads(log))
 
+    def test_aot_inductor_tells_of_its_code_before_it_builds_it(self):
+        written = [line.replace("V", "I", 1) for line in logged("Output code written to: a.cpp")]
+        lines = graph("AFTER POST GRAD") + logged("Output code: \nclass AOTInductorModel {};")
+        found = self.failures(lines + written + traceback(ERROR + "no"), "compile")
+        self.assertEqual(found, [("0/0",)])
+
+    def test_an_error_of_no_compile_is_tried_on_the_last_graph(self):
+        console = self.write("job.out", joined(traceback(ERROR + "no")))
+        self.assertIn("no graph", self.refusal("repro", console, status=1))
+        self.torchdig("repro", SAMPLES / "monday/trace", console, "-o", "repro.py")
+        self.assertRegex(
+            Path("repro.py").read_text(), "(?s)the last one logged.*AssertionError: no"
+        )
+
     def test_powershell_writes_utf16(self):
         path = self.write("job.txt", "\r\n".join(LINES).encode("utf-16"))
         self.assertEqual(self.json("show", path)["failures"], self.findings(LINES)["failures"])
