@@ -81,12 +81,12 @@ td_str td_text_first_line(td_str text)
     return td_str_trim(td_str_before(td_str_trim(text), "\n"));
 }
 
-static size_t bytes_of_characters(td_str text, size_t count)
+td_str td_utf8_head(td_str text, size_t count)
 {
     td_str rest = text;
     while (rest.size && count--)
         td_utf8_next(&rest);
-    return text.size - rest.size;
+    return td_str_head(text, text.size - rest.size);
 }
 
 static const char *one_line(td_arena *arena, const char *before, td_str text, const char *after)
@@ -101,9 +101,9 @@ static const char *one_line(td_arena *arena, const char *before, td_str text, co
 
 const char *td_text_clip(td_arena *arena, td_str text, size_t width)
 {
-    if (bytes_of_characters(text, width) == text.size)
+    if (td_utf8_head(text, width).size == text.size)
         return one_line(arena, "", text, "");
-    return one_line(arena, "", td_str_head(text, bytes_of_characters(text, width - 3)), "...");
+    return one_line(arena, "", td_utf8_head(text, width - 3), "...");
 }
 
 const char *td_text_clip_start(td_arena *arena, td_str text, size_t width)

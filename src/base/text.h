@@ -13,6 +13,9 @@
 uint32_t td_utf8_next(td_str *text);
 void td_utf8_add(td_buf *buf, uint32_t character);
 
+/* The first `count` characters. */
+td_str td_utf8_head(td_str text, size_t count);
+
 /* A C string in the arena that keeps NUL as TD_NUL_STAND_IN. */
 TD_NEVER_NULL const char *td_text_copy(td_arena *arena, td_str text);
 

@@ -2,6 +2,7 @@
 
 #include "base/json_out.h"
 #include "base/text.h"
+#include "base/wrap.h"
 
 enum { ERROR_ROWS = 20, WARNING_ROWS = 2 };
 
@@ -24,15 +25,21 @@ void td_put_findings(td_out *out, const td_findings *findings)
     td_put_object_end(out);
 }
 
+static void print_detail(td_out *out, const char *label, const char *text)
+{
+    td_print_wrapped(out, TD_PLAIN, 0, 4,
+                     td_str_of(td_format(&out->scratch, "  %s%s", label, text)));
+}
+
 static void print_finding(td_out *out, const td_finding *found)
 {
     const td_problem *problem = &found->problem;
     td_print_styled(out, problem->is_error ? TD_RED : TD_YELLOW, "%s",
                     problem->is_error ? "error" : "warning");
-    td_print(out, ": %s\n  %s\n", td_text_clip(&out->scratch, td_str_of(found->path), SIZE_MAX),
-             problem->message);
+    td_print(out, ": %s\n", td_text_clip(&out->scratch, td_str_of(found->path), SIZE_MAX));
+    print_detail(out, "", problem->message);
     if (problem->symptom)
-        td_print(out, "  PyTorch shows: %s\n", problem->symptom);
+        print_detail(out, "PyTorch shows: ", problem->symptom);
     if (!problem->remove)
         return;
     TD_AUTO(td_buf) word = {0};

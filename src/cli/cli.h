@@ -78,7 +78,8 @@ typedef struct {
     const char *operands;
     const char *summary;
     const char *examples;
-    uint64_t options;   /* Besides those that every command takes. */
+    uint64_t options; /* Besides those that every command takes. */
+    bool lacks_json;
     bool takes_command; /* Options after its first operand are not its own. */
     td_error *(*run)(cli_call *call);
 } cli_command;
@@ -91,6 +92,8 @@ extern const cli_command cli_inspect, cli_report, cli_record;
 
 static inline bool cli_takes(const cli_command *command, int option)
 {
+    if (option == OPT_JSON && command->lacks_json)
+        return false;
     return (command->options | OPTS_EVERYWHERE) >> option & 1;
 }
 
@@ -110,6 +113,8 @@ td_error *cli_bundle_options(const cli_call *call, td_bundle_options *out);
 /* A printer for standard output or error, with colour if that suits it. */
 td_printer cli_printer(FILE *file);
 
+/* Both write "torchdig: ..." to standard error. */
+void cli_say(const char *message);
 void cli_print_error(const td_error *error);
 
 /* Makes a signal harmless. Unlike ignoring it, that does not pass on to other programs. */

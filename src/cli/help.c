@@ -8,9 +8,16 @@ static void print_overview(td_out *out)
                   "Commands:\n");
     for (const cli_command *const *command = cli_commands; *command; command++)
         td_print(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
-    td_print(out, "\nAn INPUT is a file, a folder, an archive, a bundle, or - for standard input.\n"
-                  "To get one, run your job with TORCH_TRACE=some/folder.\n"
-                  "`torchdig COMMAND --help` has options and examples.\n");
+    td_print(out,
+             "\nAn INPUT is a file, a folder, an archive, a bundle, or - for standard input.\n"
+             "To get one, run your job with TORCH_TRACE=some/folder.\n"
+             "\nExamples:\n"
+             "  torchdig record -- python train.py    # run a job and bundle what it compiled\n"
+             "  torchdig trace/                       # what happened?\n"
+             "  torchdig repro trace/ -o repro.py     # a script that fails in the same way\n"
+             "  torchdig why monday/ tuesday/         # why did Tuesday's run compile again?\n"
+             "  torchdig bundle trace/                # one masked file for a bug report\n"
+             "\n`torchdig COMMAND --help` has options and more examples.\n");
 }
 
 static void print_command(td_out *out, const cli_command *command)

@@ -1,6 +1,8 @@
+#include <errno.h>
 #include <signal.h>
+#include <sys/stat.h>
 
-#include "cli/cli.h"
+#include "cli/suggest.h"
 
 static volatile sig_atomic_t caught_signal;
 
@@ -40,12 +42,46 @@ static const cli_command *find_command(const char *name)
     return NULL;
 }
 
+/* Some launchers ignore SIGPIPE, and `| head` would then end in an error message. A job that we
+ * run inherits what we did. */
+static void stop_on_closed_pipe(const cli_command *command)
+{
+    if (!command || !command->takes_command)
+        (void)signal(SIGPIPE, SIG_DFL);
+}
+
 static td_error *print_version(void)
 {
     td_printer printer = cli_printer(stdout);
     TD_AUTO(td_out) out = td_out_to(&printer);
     td_print(&out, "torchdig %s\n", td_version());
     return td_out_finish(&out);
+}
+
+static td_error *help(const char *topic)
+{
+    const cli_command *command = find_command(topic);
+    if (topic && !command && !td_str_is_any(td_str_of(topic), "help|--help|-h"))
+        return cli_unknown_command(topic, "not a command");
+    return cli_help(command, stdout);
+}
+
+static bool is_absent(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) != 0 && errno == ENOENT;
+}
+
+/* Arguments without a command are for `show`, unless one was evidently meant as a command. */
+static td_error *check_bare_inputs(char **arguments)
+{
+    if (td_str_all(td_str_of(*arguments), td_is_word) && is_absent(*arguments))
+        return cli_unknown_command(*arguments, "neither a command nor a file");
+    for (; *arguments; arguments++)
+        if (find_command(*arguments) && is_absent(*arguments))
+            return td_error_new(TD_ERR_USAGE, "the command comes first: `torchdig %s %s`",
+                                *arguments, find_command(*arguments)->operands);
+    return NULL;
 }
 
 static td_error *dispatch(int argc, char **argv, cli_call *call)
@@ -55,32 +91,25 @@ static td_error *dispatch(int argc, char **argv, cli_call *call)
         return cli_help(NULL, stderr);
     }
     if (td_str_is_any(td_str_of(argv[1]), "help|--help|-h"))
-        return cli_help(find_command(argv[2]), stdout);
-    if (td_str_is_any(td_str_of(argv[1]), "--version|-V"))
+        return help(argv[2]);
+    if (td_str_is_any(td_str_of(argv[1]), "version|--version|-V"))
         return print_version();
     if (td_same(argv[1], "--generate"))
         return cli_generate(argv[2]);
 
     const cli_command *named = find_command(argv[1]);
     const cli_command *command = named ? named : &cli_show;
+    if (!named)
+        TD_TRY(check_bare_inputs(argv + 1));
     int skipped = named != NULL;
     TD_TRY(cli_parse(command, argc - skipped, argv + skipped, call));
     return call->options[OPT_HELP] ? cli_help(command, stdout) : command->run(call);
 }
 
-void cli_print_error(const td_error *error)
-{
-    td_printer printer = cli_printer(stderr);
-    TD_AUTO(td_out) out = td_out_to(&printer);
-    td_print(&out, "torchdig: %s\n", td_error_message(error));
-    TD_AUTO(td_error) *unprinted = td_conclude(td_out_finish(&out));
-    if (td_error_code(unprinted) == TD_ERR_NO_MEMORY)
-        (void)fputs("torchdig: out of memory\n", stderr);
-}
-
 int main(int argc, char **argv)
 {
     catch_signals();
+    stop_on_closed_pipe(argc > 1 ? find_command(argv[1]) : NULL);
     cli_call call = {0};
     td_error *error = td_conclude(dispatch(argc, argv, &call));
     cli_progress_clear(&call.progress);

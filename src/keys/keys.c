@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/wrap.h"
 #include "keys/explain.h"
 #include "keys/narrow.h"
 #include "keys/risks.h"
-#include "keys/wrap.h"
 #include "model/filter.h"
 #include "model/to_json.h"
 
@@ -205,6 +205,10 @@ static void print_risks(const listing *l)
 static void print_text(const listing *l)
 {
     td_out *out = l->out;
+    if (l->lookups.count == 0 && l->dig->lookups.count) {
+        td_print(out, "No lookup fits the filter; `torchdig keys` without it lists them.\n");
+        return;
+    }
     bool has_components = false;
     TD_EACH (lookup, l->lookups)
         has_components |= (*lookup)->components.count > 0;

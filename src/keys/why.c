@@ -1,8 +1,9 @@
 /* `why`. */
 #include "base/text.h"
+#include "base/wrap.h"
 #include "keys/cause.h"
 #include "keys/findings.h"
-#include "keys/wrap.h"
+#include "model/filter.h"
 #include "model/to_json.h"
 
 enum { CAUSE_ROWS = 8, INDENT = 4, KEY_WIDTH = 12 };
@@ -51,7 +52,7 @@ static void put_json(td_out *out, td_inquiry *inquiry, const td_dig *dig)
 static void print_indented(td_out *out, td_style style, size_t indent, size_t hang, td_str line)
 {
     td_print(out, "%*s", (int)indent, "");
-    td_print_wrapped(out, style, indent, indent + hang, line);
+    td_print_wrapped(out, style, indent, indent + hang, td_str_trim(line));
 }
 
 static td_str label_of(const td_lookup *lookup)
@@ -118,7 +119,13 @@ static td_error *why(const td_dig *dig, const td_filter *filter, const td_printe
     TD_AUTO(td_inquiry) inquiry = {0};
     TD_TRY(td_explain(&inquiry, dig, filter));
     TD_AUTO(td_out) out = td_out_to(printer);
-    (printer->json ? put_json : print_text)(&out, &inquiry, dig);
+    if (printer->json)
+        put_json(&out, &inquiry, dig);
+    else if (inquiry.lookups == 0 && dig->lookups.count && td_filter_is_set(filter))
+        td_print(&out,
+                 "No lookup of the last input fits the filter; `torchdig keys` lists them.\n");
+    else
+        print_text(&out, &inquiry, dig);
     return td_out_finish(&out);
 }
 

@@ -61,7 +61,13 @@ td_error *td_script_run(td_arena *arena, const td_script *script, const char *pa
     td_child child = {
         .arguments = arguments, .output = {keep_tail, &output}, .errors = {keep_tail, &output}};
     int status = 0;
-    TD_TRY(td_child_run(&child, &status));
+    td_error *error = td_child_run(&child, &status);
+    if (td_error_code(error) == TD_ERR_IO) {
+        TD_AUTO(td_error) *cause = error;
+        return td_error_new(TD_ERR_IO, "%s; name a Python that has PyTorch with --python",
+                            td_error_message(cause));
+    }
+    TD_TRY(error);
     *out = judge(arena, script, options->raw, status, td_buf_str(&output));
     return td_checkpoint();
 }

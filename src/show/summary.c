@@ -3,41 +3,27 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/wrap.h"
 #include "show/findings.h"
 
-enum { WIDTH = 80, MARGIN = 13, PHASE_ROWS = 3, REMARK_ROWS = 3, COUNTER_ROWS = 4 };
+enum { MARGIN = 13, PHASE_ROWS = 3, REMARK_ROWS = 3, COUNTER_ROWS = 4 };
 
 void td_print_heading(td_out *out, const char *heading)
 {
     td_print_styled(out, TD_BOLD, "%-*s", MARGIN, heading);
 }
 
-static size_t columns_of(td_str text)
-{
-    size_t columns = 0;
-    for (; text.size; columns++)
-        td_utf8_next(&text);
-    return columns;
-}
-
 void td_print_words(td_out *out, td_str text, size_t column, size_t margin)
 {
-    bool is_first = true;
+    TD_AUTO(td_buf) words = {0};
     for (td_str word; td_str_next(&text, " ", &word);) {
         if (word.size == 0)
             continue;
-        const char *shown =
-            td_out_clip_path(out, td_str_copy(&out->scratch, word).data, WIDTH - margin);
-        size_t width = columns_of(td_str_of(shown));
-        bool starts_line = column + 1 + width > WIDTH && column > margin;
-        if (starts_line)
-            td_print(out, "\n%*s", (int)(column = margin), "");
-        bool is_spaced = !starts_line && (!is_first || column > margin);
-        td_print(out, "%s%s", is_spaced ? " " : "", shown);
-        column += is_spaced + width;
-        is_first = false;
+        const char *whole = td_str_copy(&out->scratch, word).data;
+        td_buf_printf(&words, "%s%s", words.size || column > margin ? " " : "",
+                      td_out_clip_path(out, whole, TD_LINE_WIDTH - margin));
     }
-    td_print(out, "\n");
+    td_print_wrapped(out, TD_PLAIN, column, margin, td_buf_str(&words));
 }
 
 void td_print_section(td_out *out, const char *heading, td_str text)
@@ -147,7 +133,7 @@ void td_print_counters(td_out *out, const td_dig *dig)
     add_hit_rate(out, &rates, dig, "aot_autograd", "autograd");
     td_print_heading(out, "Counters");
     td_print(out, "%s\n",
-             rates.size ? td_out_clip(out, td_buf_cstr(&rates), WIDTH - MARGIN) : "summed");
+             rates.size ? td_out_clip(out, td_buf_cstr(&rates), TD_LINE_WIDTH - MARGIN) : "summed");
     size_t rows = td_out_rows(out, dig->counters.entries.count, COUNTER_ROWS);
     for (size_t i = 0; i < rows; i++) {
         const td_entry *group = &dig->counters.entries.items[i];
@@ -157,7 +143,7 @@ void td_print_counters(td_out *out, const td_dig *dig)
         TD_EACH (sum, sums->entries)
             td_buf_printf(&line, "%s %s %" PRId64, sum == sums->entries.items ? "" : ",",
                           sum->key.data, sum->number);
-        td_print(out, "  %s\n", td_out_clip(out, td_buf_cstr(&line), WIDTH - 2));
+        td_print(out, "  %s\n", td_out_clip(out, td_buf_cstr(&line), TD_LINE_WIDTH - 2));
     }
     td_out_more(out, dig->counters.entries.count, rows);
 }

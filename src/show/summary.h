@@ -7,7 +7,7 @@
 
 void td_print_heading(td_out *out, const char *heading);
 
-/* Ends the line with `text`, which starts at `column` and is wrapped to `margin`. */
+/* Like td_print_wrapped(), but a word that is longer than a line loses its start. */
 void td_print_words(td_out *out, td_str text, size_t column, size_t margin);
 
 /* A heading, and `text` wrapped beside it. */

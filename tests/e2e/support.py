@@ -22,6 +22,12 @@ def sample_log(name):
     return min((SAMPLES / name / "trace").iterdir())
 
 
+def commands():
+    """The names that `torchdig --help` lists."""
+    page = subprocess.check_output([TORCHDIG, "--help"], text=True)
+    return [line.split()[0] for line in page.split("Commands:\n")[1].split("\n\n")[0].splitlines()]
+
+
 def record(envelope, payload=None, pid=7, frame=0, time="10:00:00"):
     """One trace record, as PyTorch writes it. `frame=None` leaves out the compile id."""
     envelope = dict(envelope)

@@ -3,8 +3,6 @@
 static td_error *run(cli_call *call)
 {
     const char *path = call->operand_count > 1 ? call->operands[--call->operand_count] : NULL;
-    if (call->printer.json)
-        return td_error_new(TD_ERR_USAGE, "cat prints an artifact's own bytes, never JSON");
     TD_TRY(cli_open(call, TD_SKIP_COMPONENTS | TD_SKIP_CHECKSUMS));
     td_filter filter = cli_filter(call);
     return td_cat(call->dig, &filter, path, &call->printer);
@@ -17,5 +15,6 @@ const cli_command cli_cat = {
     .examples = "trace/ 2_0/fx_graph_runnable.py\n"
                 "trace/ --compile 2/0 output_code.py",
     .options = OPTS_FILTER,
+    .lacks_json = true,
     .run = run,
 };
