@@ -7,7 +7,6 @@
 
 #define TELLING_NAMES "archive_format|serialized_exported_program.json|data/aotinductor/"
 
-enum { END_RECORD_SIZE = 22 };
 enum { MEMBER_LIMIT = 100000, INFLATION_LIMIT_MIB = 1024, METADATA_LIMIT_MIB = 4 };
 
 typedef struct {
@@ -193,9 +192,7 @@ static td_error *read_package(package *self, const td_inspection *inspection)
     td_error_free(damage);
     TD_TRY(error);
     /* libarchive can do without the directory, but PyTorch cannot. */
-    td_str tail = td_str_tail(inspection->bytes, TD_KIB(65));
-    size_t end_record = td_str_rfind(tail, "PK\x05\x06");
-    if (end_record == TD_NOT_FOUND || tail.size - end_record < END_RECORD_SIZE)
+    if (!td_zip_has_directory(inspection->bytes))
         return td_error_new(TD_ERR_TRUNCATED, "offset %zu: the zip ends before its directory does",
                             inspection->bytes.size);
     return NULL;

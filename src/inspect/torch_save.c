@@ -14,7 +14,6 @@ enum {
     ZIP_NAME_SIZE_OFFSET = 26,
     ZIP_EXTRA_SIZE_OFFSET = 28,
     ZIP_HEADER_SIZE = 30,
-    ZIP_LONGEST_END = 22 + UINT16_MAX,
     STORAGE_HEADER_SIZE = 8,
 };
 
@@ -119,7 +118,7 @@ static td_error *describe_zip(td_inspection *inspection)
     td_error *error = read_saved_object(inspection, &has_checksums);
     if (error)
         return td_error_wrap(error, "data.pkl");
-    if (!td_str_has(td_str_tail(inspection->bytes, ZIP_LONGEST_END), "PK\x05\x06"))
+    if (!td_zip_has_directory(inspection->bytes))
         return td_error_new(TD_ERR_TRUNCATED, "offset %zu: the zip ends before its directory",
                             inspection->bytes.size);
     bool is_verified = has_checksums && inspection->bytes.size <= LARGEST_VERIFIED;

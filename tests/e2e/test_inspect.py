@@ -166,6 +166,7 @@ class TorchSave(Case):
     def test_damage_is_named_and_the_tensors_kept(self):
         for data, message in [
             (saved_zip()[:-30], "ends before its directory"),
+            (saved_zip()[:-1], "ends before its directory"),
             (saved_zip().replace(WEIGHTS, bytes(24)), "model/data/0"),
             (saved_legacy()[:-1], "cut short"),
         ]:
