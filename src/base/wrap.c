@@ -2,14 +2,23 @@
 
 #include "base/text.h"
 
-/* The last space in `line` that is not inside a `quoted command`, or else the last of all. */
+/* Whether `text` ends with the count of an item in a list, as in "1 log, 24". */
+static bool ends_with_count(td_str text)
+{
+    size_t start = text.size;
+    while (start && td_is_digit(text.data[start - 1]))
+        start--;
+    return start < text.size && td_str_ends(td_str_head(text, start), ", ");
+}
+
+/* The last space in `line`. If possible it is not in a `quoted command`, nor after a count. */
 static size_t last_space(td_str line)
 {
     size_t found = TD_NOT_FOUND;
     bool is_quoted = false;
     for (size_t i = 0; i < line.size; i++) {
         is_quoted ^= line.data[i] == '`';
-        if (line.data[i] == ' ' && !is_quoted)
+        if (line.data[i] == ' ' && !is_quoted && !ends_with_count(td_str_head(line, i)))
             found = i;
     }
     return found == TD_NOT_FOUND || found == 0 ? td_str_rfind(line, " ") : found;

@@ -83,6 +83,9 @@ td_error *cli_parse(const cli_command *command, int argc, char **argv, cli_call 
     call->printer.all = call->options[OPT_ALL] != NULL;
     if (call->operand_count == 0 && !call->options[OPT_HELP])
         return missing_operand(command);
+    if (td_same(call->options[OPT_OUTPUT], "-") && command != &cli_repro)
+        return td_error_new(TD_ERR_USAGE, "%s cannot write to standard output; give -o a name",
+                            command->name);
     const char *jobs = call->options[OPT_JOBS];
     if (jobs && td_str_to_index(td_str_of(jobs)) < 1)
         return td_error_new(TD_ERR_USAGE, "--jobs takes a number from 1, not '%s'", jobs);

@@ -11,11 +11,13 @@
 
 enum { LOOKUP_ROWS = 40, RISK_ROWS = 10, VALUE_ROWS = 8, KEY_WIDTH = 12, VALUE_WIDTH = 200 };
 
+typedef TD_VEC(const td_lookup *) lookup_list;
+
 typedef struct {
     td_out *out;
     const td_dig *dig;
     const td_keys_options *options;
-    TD_VEC(const td_lookup *) lookups;
+    lookup_list lookups;
     td_risks risks;
 } listing;
 
@@ -123,12 +125,29 @@ static void print_components(const listing *l, const td_lookup *lookup)
     }
 }
 
+/* vLLM stores one entry again for each layer, and the copies would crowd out all else. */
+static lookup_list without_copies(const listing *l)
+{
+    td_arena *arena = &l->out->scratch;
+    lookup_list kept = {0};
+    td_table stored = {0};
+    TD_EACH (each, l->lookups) {
+        const td_lookup *lookup = *each;
+        if (lookup->state != TD_STATE_STORED || !lookup->key ||
+            td_table_first(arena, &stored,
+                           td_str_of(td_format(arena, "%d %s", lookup->rank, lookup->key))))
+            TD_PUSH(arena, kept, lookup);
+    }
+    return kept;
+}
+
 static void print_lookups(const listing *l)
 {
-    size_t rows = td_out_rows(l->out, l->lookups.count, LOOKUP_ROWS);
+    lookup_list lookups = l->out->printer.all ? l->lookups : without_copies(l);
+    size_t rows = td_out_rows(l->out, lookups.count, LOOKUP_ROWS);
     td_table printed = {0};
-    for (size_t i = 0; i < TD_MIN(rows, l->lookups.count); i++) {
-        const td_lookup *lookup = l->lookups.items[i];
+    for (size_t i = 0; i < TD_MIN(rows, lookups.count); i++) {
+        const td_lookup *lookup = lookups.items[i];
         print_lookup(l->out, lookup);
         if (l->options->key && lookup->components.count &&
             td_table_first(&l->out->scratch, &printed, td_str_of(lookup->key)))

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -55,6 +56,7 @@ class Mistakes(Case):
             ("cat --json x y", "never JSON"),
             ("ls x --rank", "--rank needs a value: only these ranks, such as 0,3"),
             ("repro x -o", "-o needs a value: where to write"),
+            ("bundle x -o -", "bundle cannot write to standard output"),
             ("why", "For example: torchdig why monday/ tuesday/"),
         ]:
             with self.subTest(line):
@@ -112,6 +114,18 @@ class Layout(Case):
         words = " ".join(["\u00e9" * 9] * 7)
         self.write("a.log", b"".join(compile_records(("Error", f"{words} next"))))
         self.assertIn(f"  Error: {words}\n  next\n", self.text("a.log"))
+
+    def test_a_count_stays_with_its_noun(self):
+        start = "x" * 66
+        self.write("a.log", b"".join(compile_records(("Error", f"{start}, 24 graphs"))))
+        self.assertIn(f"  Error: {start},\n  24 graphs\n", self.text("a.log"))
+
+    def test_copies_of_a_stored_entry_are_listed_once(self):
+        for layer in "abc":
+            shutil.copytree(MONDAY / "cache", f"layers/{layer}")
+        brief, full = self.text("keys", "layers"), self.text("keys", "layers", "--all")
+        self.assertEqual((brief.count("stored"), full.count("stored")), (2, 6))
+        self.assertIn("and 4 more", brief)
 
     def test_messages_are_wrapped_on_a_terminal_only(self):
         self.write("a.log", artifact("long_name_" * 5, "sound").replace(b"sound", b"other"))
