@@ -61,7 +61,7 @@ static const char *why_unrecognised(td_dig *dig, const td_sources *found)
             return (*source)->damage;
     if (found->count == 0 ||
         (found->count == 1 && found->items[0]->span.size == 0 && !found->items[0]->skipped))
-        return "it is empty";
+        return td_format(&dig->arena, "it is empty. %s", advice);
     if (found->count == 1)
         return td_format(&dig->arena, "not a format that torchdig reads. %s", advice);
     return td_format(&dig->arena, "none of its %zu files is of a format that torchdig reads. %s",

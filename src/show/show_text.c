@@ -253,6 +253,7 @@ static void print_next(td_out *out, const td_dig *dig)
     if (has_misses && !went_wrong)
         print_command(out, dig, "why", "");
     bool is_one_binary = dig->inputs.count == 1 && dig->artifacts.count == 1 &&
+                         td_same(dig->inputs.items[0].source->path, dig->arguments.items[0]) &&
                          (dig->artifacts.items[0]->kind == TD_KIND_BINARY ||
                           dig->artifacts.items[0]->kind == TD_KIND_PICKLE);
     print_command(out, dig, went_wrong ? "bundle" : is_one_binary ? "inspect" : "ls", "");

@@ -1,6 +1,7 @@
 """What a new user meets: help, typing mistakes, a narrow terminal and a closed pipe."""
 
 import os
+import pickle
 import pty
 import shutil
 import signal
@@ -77,6 +78,15 @@ class Mistakes(Case):
         self.assertIn(b"fits the filter", listed.stderr)
         for command in "keys", "why":
             self.assertIn("fits the filter", self.text(command, TRACE, "--compile", "9/9"))
+
+    def test_an_empty_trace_folder_tells_how_to_record(self):
+        os.mkdir("trace")
+        self.assertIn("TORCH_TRACE=", self.refusal("show", "trace"))
+
+    def test_inspect_is_suggested_for_a_file_and_not_for_its_folder(self):
+        self.write("folder/a.pkl", pickle.dumps([1]))
+        self.assertIn("torchdig inspect folder/a.pkl", self.text("show", "folder/a.pkl"))
+        self.assertIn("torchdig ls folder", self.text("show", "folder"))
 
     def test_a_missing_python_names_the_option(self):
         self.assertIn("with --python", self.refusal("repro", TRACE, "--run", "--python", "absent"))

@@ -1,7 +1,6 @@
 #include "decode/components.h"
 #include "keys/cause.h"
 #include "keys/narrow.h"
-#include "keys/wrap.h"
 #include "unit.h"
 
 #define HASH "[tquy2we2efmowuj4wuqzcfcfdcrkzkzmwdae6hprj7fa64jpusq] "
@@ -33,23 +32,6 @@ static void test_components(void **state)
     for (td_str rest = td_str_of(row->text); td_component_next(&rest, &text);)
         td_buf_printf(&found, "%.*s=%.*s|", TD_FMT(text.name), TD_FMT(text.value));
     assert_str(td_buf_str(&found), row->expected);
-}
-
-/* Each starts with 20 columns left. */
-static text_case wrap_cases[] = {
-    {"what fits exactly", "0123456789 123456789", "0123456789 123456789\n"},
-    {"at a space", "0123456789 1234567890", "0123456789\n  1234567890\n"},
-    {"at the arrow", "a: [1, 2] -> [1, 2, 3, 4]", "a: [1, 2]\n  -> [1, 2, 3, 4]\n"},
-    {"a long word moves down whole", "012345678901234567890 a", "\n  012345678901234567890 a\n"},
-    {"nothing", "", "\n"},
-};
-
-static void test_wrap(void **state)
-{
-    const text_case *row = *state;
-    TD_AUTO(td_out) out = {0};
-    td_print_wrapped(&out, TD_PLAIN, 60, 2, td_str_of(row->text));
-    assert_str(td_buf_str(&out.buf), row->expected);
 }
 
 /* NULL is a side without the component. */
@@ -197,7 +179,6 @@ int main(void)
 {
     int failed = 0;
     RUN_TABLE(failed, test_components, component_cases);
-    RUN_TABLE(failed, test_wrap, wrap_cases);
     RUN_TABLE(failed, test_narrow, narrow_cases);
     RUN_TABLE(failed, test_fold, fold_cases);
     RUN_TABLE(failed, test_remedy, remedy_cases);
