@@ -1,0 +1,31 @@
+/* The components of two cache keys, parted by a form feed, and what differs between them. */
+#include "decode/components.h"
+#include "keys/narrow.h"
+#include "harness.h"
+
+static td_component component_of(td_arena *arena, td_component_text text)
+{
+    return (td_component){td_str_copy(arena, text.name).data, td_str_copy(arena, text.hash).data,
+                          td_str_copy(arena, text.value).data};
+}
+
+static void compare(td_component_text old, td_component_text new)
+{
+    TD_AUTO(td_arena) arena = {0};
+    TD_AUTO(td_buf) lines = {0};
+    const td_component before = component_of(&arena, old), after = component_of(&arena, new);
+    td_narrow(&arena, &lines, &(td_difference){&before, &after}, 5);
+    td_narrow(&arena, &lines, &(td_difference){&before, NULL}, 5);
+    td_narrow(&arena, &lines, &(td_difference){NULL, &after}, 5);
+    td_differs_in_order(&arena, &(td_difference){&before, &after});
+    td_count_changed_lines(&arena, td_comparable_text(&arena, &before),
+                           td_comparable_text(&arena, &after));
+}
+
+void fuzz(td_str input)
+{
+    td_str first = input, second = input;
+    td_str_cut(input, "\f", &first, &second);
+    for (td_component_text a, b; td_component_next(&first, &a) && td_component_next(&second, &b);)
+        compare(a, b);
+}

@@ -1,0 +1,4 @@
+/* chromium_events.json. */
+#include "harness.h"
+
+void fuzz(td_str input) { fuzz_extractor(&td_events_extractor, input); }
