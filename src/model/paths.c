@@ -42,6 +42,8 @@ static const char *claim(td_dig *dig, td_buf *path, td_str name, const char *as,
         td_buf_printf(path, ".%" PRId64, number + 1);
         if (extension.size)
             add_safe_name(path, td_str_head(extension, 20));
+        if (td_memory_failed()) /* The name did not change, and would be tried for ever. */
+            break;
         entry = td_table_entry(&dig->arena, &dig->paths, td_buf_str(path));
     }
     return "";
