@@ -229,7 +229,8 @@ static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
     if (!is_manifest(source))
         return NULL;
     TD_AUTO(restorer) r = {.dig = dig, .manifest = source};
-    TD_TRY(td_window_whole(window, td_span_part(source->span, 0, TD_MANIFEST_LIMIT), &r.text));
+    TD_TRY(td_manifest_check_size(source->path, source->span.size));
+    TD_TRY(td_window_whole(window, source->span, &r.text));
     td_error *error = td_manifest_check(r.text);
     if (error && !td_error_is_damage(error))
         return td_error_wrap(error, "%s", source->path);

@@ -68,7 +68,8 @@ static td_error *read_file(verifier *v, const char *path, td_str *text)
 {
     const td_source *source = td_table_get(&v->files, td_str_of(path));
     td_span span = source ? source->span : (td_span){0};
-    return td_window_whole(&v->window, td_span_part(span, 0, TD_MANIFEST_LIMIT), text);
+    TD_TRY(td_manifest_check_size(path, span.size));
+    return td_window_whole(&v->window, span, text);
 }
 
 static td_error *read_sums(verifier *v)

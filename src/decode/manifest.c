@@ -5,6 +5,14 @@ bool td_is_manifest(td_str head)
     return td_str_is(td_skim_unquoted(td_skim_member(head, "format")), TD_MANIFEST_FORMAT);
 }
 
+td_error *td_manifest_check_size(const char *path, uint64_t size)
+{
+    if (size > TD_MANIFEST_LIMIT)
+        return td_error_new(TD_ERR_LIMIT, "%s is larger than the limit of %zu MiB", path,
+                            TD_MANIFEST_LIMIT >> 20);
+    return NULL;
+}
+
 td_error *td_manifest_check(td_str text)
 {
     td_skim skim = td_skim_begin(text);

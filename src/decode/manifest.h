@@ -12,6 +12,9 @@
 
 bool td_is_manifest(td_str head);
 
+/* Refuses a manifest or a list of checksums that is too large to be loaded. */
+td_error *td_manifest_check_size(const char *path, uint64_t size);
+
 /* Refuses broken JSON, and a version that is newer than ours. */
 td_error *td_manifest_check(td_str text);
 
