@@ -40,11 +40,15 @@ bool td_trace_find_first(td_str head, bool *is_plain)
     enum { ENOUGH_HEADERS = 4 };
     TD_AUTO(td_buf) scratch = {0};
     int headers = 0;
+    bool in_payload = false; /* Which may quote a header. */
     *is_plain = true;
     for (td_str raw, before; headers < ENOUGH_HEADERS && td_str_next_line(&head, &raw);) {
+        if (in_payload && td_str_starts(raw, "\t"))
+            continue;
         td_str line = td_log_line_clean(raw, &scratch);
         if (td_trace_header_find(&line, &before)) {
             *is_plain &= line.data == raw.data && line.size == raw.size;
+            in_payload = td_str_has(line, "\"has_payload\"");
             headers++;
         }
     }
