@@ -1,5 +1,6 @@
 #include "decode/elf_file.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 
@@ -80,11 +81,19 @@ static td_error *count_tables(td_elf_file *file)
     return NULL;
 }
 
+/* libelf gives NULL for a lack of memory as it does for damage. errno tells them apart. */
+static void *noting_memory(void *result)
+{
+    if (!result && errno == ENOMEM)
+        td_memory_set_failed(true);
+    return result;
+}
+
 static td_str contents_by_index(td_elf_file *file, size_t index)
 {
     GElf_Shdr header;
-    return gelf_getshdr(elf_getscn(file->elf, index), &header) ? td_elf_contents(file, &header)
-                                                               : TD_LITERAL("");
+    bool found = noting_memory(gelf_getshdr(elf_getscn(file->elf, index), &header));
+    return found ? td_elf_contents(file, &header) : TD_LITERAL("");
 }
 
 td_error *td_elf_file_open(td_elf_file *file, td_str bytes)
@@ -96,7 +105,8 @@ td_error *td_elf_file_open(td_elf_file *file, td_str bytes)
                           .allowance = (uint64_t)bytes.size * ALLOWANCE_PER_BYTE + TD_MIB(1)};
     TD_TRY(check_header(file));
     TD_TRY(count_tables(file));
-    file->elf = elf_memory((char *)bytes.data, bytes.size);
+    errno = 0;
+    file->elf = noting_memory(elf_memory((char *)bytes.data, bytes.size));
     if (!gelf_getehdr(file->elf, &file->header))
         return td_error_new(TD_ERR_MALFORMED, "the ELF header is not valid");
     size_t names = 0;
@@ -109,7 +119,7 @@ void td_elf_file_cleanup(td_elf_file *file) { elf_end(file->elf); }
 
 static bool get_segment(const td_elf_file *file, uint64_t index, GElf_Phdr *out)
 {
-    return index < file->segment_count && gelf_getphdr(file->elf, (int)index, out);
+    return index < file->segment_count && noting_memory(gelf_getphdr(file->elf, (int)index, out));
 }
 
 static td_error *check_segments(const td_elf_file *file)
@@ -174,7 +184,7 @@ td_error *td_elf_file_overdrawn(const td_elf_file *file)
 bool td_elf_next_section(td_elf_file *file, td_elf_section *section)
 {
     section->handle = elf_nextscn(file->elf, section->handle);
-    if (!gelf_getshdr(section->handle, &section->header))
+    if (!noting_memory(gelf_getshdr(section->handle, &section->header)))
         return false;
     section->name = td_elf_string(file, file->section_names, section->header.sh_name);
     return true;
@@ -230,5 +240,6 @@ Elf_Data *td_elf_records(const td_elf_file *file, td_str part, Elf_Type type)
 {
     if (!part.size)
         return NULL;
-    return elf_getdata_rawchunk(file->elf, part.data - file->bytes.data, part.size, type);
+    return noting_memory(
+        elf_getdata_rawchunk(file->elf, part.data - file->bytes.data, part.size, type));
 }
