@@ -4,6 +4,7 @@ project(torchdig VERSION 0.1.0 LANGUAGES C
 
 option(TORCHDIG_TESTS "Build the tests (needs cmocka)" OFF)
 option(TORCHDIG_FUZZ "Build the fuzzers (needs Clang and TORCHDIG_SANITIZE)" OFF)
+option(TORCHDIG_COVERAGE "Count what runs, for gcov" OFF)
 option(TORCHDIG_WERROR "Treat warnings as errors" OFF)
 set(TORCHDIG_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -29,6 +30,10 @@ if(TORCHDIG_SANITIZE)
   add_compile_definitions(TD_SANITIZED)
   add_compile_options(-fsanitize=${TORCHDIG_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${TORCHDIG_SANITIZE})
+endif()
+if(TORCHDIG_COVERAGE)
+  add_compile_options(--coverage -fprofile-update=atomic)
+  add_link_options(--coverage)
 endif()
 if(TORCHDIG_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

@@ -17,3 +17,18 @@ foreach(script ${end_to_end_tests})
   set_tests_properties(e2e/${name} PROPERTIES ENVIRONMENT
                        "TORCHDIG=$<TARGET_FILE:torchdig>;TORCHDIG_SANITIZE=${TORCHDIG_SANITIZE}")
 endforeach()
+
+# It is loaded before a sanitizer has started, so it cannot be built with one.
+add_library(faults MODULE e2e/faults.c)
+set_target_properties(faults PROPERTIES C_VISIBILITY_PRESET default)
+target_compile_options(faults PRIVATE -fno-sanitize=all -fno-builtin -U_FORTIFY_SOURCE)
+target_link_options(faults PRIVATE -fno-sanitize=all)
+target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
+if(TORCHDIG_COVERAGE) # gcov's own allocations and writes would fail.
+  set_tests_properties(e2e/test_faults PROPERTIES DISABLED ON)
+endif()
+
+# Without libFuzzer these are not linked, but they keep compiling and can be linted.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+add_library(fuzz_sources OBJECT ${fuzz_sources})
+target_link_libraries(fuzz_sources PRIVATE libtorchdig)

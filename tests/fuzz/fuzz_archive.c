@@ -1,7 +1,7 @@
 /* Archives and compression, torch.save files and .pt2 packages. */
+#include "harness.h"
 #include "input/archive.h"
 #include "input/gzip.h"
-#include "harness.h"
 
 void fuzz(td_str input)
 {

@@ -165,7 +165,8 @@ static void write_files(td_dig *dig, bool json)
     (void)snprintf(page, sizeof page, P_tmpdir "/torchdig-fuzz-%d.html", getpid());
     end(&r, td_report(dig, NULL, &(td_target){.path = page}, begin(&r, json)));
     (void)remove(page);
-    end(&r, td_bundle(dig, &(td_bundle_options){.dry_run = true}, &(td_target){0}, begin(&r, json)));
+    end(&r,
+        td_bundle(dig, &(td_bundle_options){.dry_run = true}, &(td_target){0}, begin(&r, json)));
 }
 
 void fuzz_every_answer(const char *path)

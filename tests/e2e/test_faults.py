@@ -1,0 +1,163 @@
+"""Makes allocations, reads and writes fail, one at a time, through faults.c.
+
+Each run has to end in the right answer, or in a message and status 2 with no partial output.
+A few calls of each command are tried. With FAULTS=all every one is, and FAULTS=N tries N.
+"""
+
+import gzip
+import lzma
+import marshal
+import os
+import random
+import shutil
+import subprocess
+from importlib.util import MAGIC_NUMBER
+from pathlib import Path
+
+import test_inspect_containers as containers
+import test_inspect_elf as binaries
+from caches import blob_of, fx_entry
+from support import SAMPLES, SANITIZED, TORCHDIG, Case, artifact, sample_log, tar_of, tree
+from test_events import one_compile
+from test_inspect import ENTRY, saved_zip
+from test_neuron import START, entry
+
+SHIM = Path(TORCHDIG).parent / "tests/libfaults.so"
+WANTED = os.environ.get("FAULTS", "3" if SANITIZED else "12")
+LOG = sample_log("failing-2.4")
+MONDAY, TUESDAY = SAMPLES / "monday", SAMPLES / "tuesday"
+
+
+class Faults(Case):
+    def run_with(self, fault, args, stdin):
+        """The finished process, the files that it left, and the shim's counts."""
+        shutil.rmtree("work", ignore_errors=True)
+        Path("work").mkdir()
+        for name, data in self.old_files.items():
+            self.write(f"work/{name}", data)
+        report = self.write("report", "").resolve()
+        environment = {
+            "FAULT_SPARES": "libarchive",  # It exits or crashes: see docs/limits.md.
+            **os.environ,
+            "ASAN_OPTIONS": "exitcode=99:verify_asan_link_order=0",
+            "LD_PRELOAD": str(SHIM),
+            "FAULT": fault,
+            "FAULT_REPORT": str(report),
+        }
+        options = {"cwd": "work", "env": environment, "input": stdin, "timeout": 20}
+        done = subprocess.run([TORCHDIG, *args], capture_output=True, check=False, **options)
+        return done, tree("work"), [int(count) for count in report.read_text().split()]
+
+    def judge(self, right, outcome):
+        """What is wrong with an outcome, if anything."""
+        (good, good_files, good_counts), (done, files, counts) = right, outcome
+        if done.returncode not in (good.returncode, 2):
+            return f"status {done.returncode}"
+        if counts[1] > good_counts[1] or counts[2]:  # Some libraries always keep a few blocks.
+            return f"leaked blocks and files: {counts[1:]}"
+        if done.returncode == good.returncode:
+            is_right = (done.stdout, done.stderr, files) == (good.stdout, good.stderr, good_files)
+            return None if is_right else "a wrong result"
+        if files not in (self.old_files, good_files) or not good.stdout.startswith(done.stdout):
+            return "partial output"
+        causes = (b"memory", b"Input/output error", b"No space left")
+        return None if any(cause in done.stderr for cause in causes) else "no cause is named"
+
+    def survives(
+        self, *args, stdin=b"", old_files=None, kinds=("memory", "read", "write", "short")
+    ):
+        self.old_files = old_files or {}
+        rng, problems, tried = random.Random(1), [], 0
+        args = args if "-j" in args else (*args, "-j", "1")
+        for kind in kinds:
+            right = self.run_with(f"{kind} 0", args, stdin)
+            self.assertIn(right[0].returncode, (0, 1), right[0].stderr)
+            calls = range(1, right[2][0] + 1)
+            if kind == "memory" and not calls:
+                self.skipTest("the program has an allocator of its own, as with Clang's sanitizers")
+            faults = [f"{kind} {call}" for call in calls]
+            if kind in ("memory", "write", "thread"):
+                faults += [f"{fault}+" for fault in faults]
+            if WANTED != "all":
+                count = int(WANTED) if kind == "memory" else int(WANTED) // 3
+                faults = rng.sample(faults, min(count, len(faults)))
+            for fault in faults:
+                try:
+                    outcome = self.run_with(fault, args, stdin)
+                except subprocess.TimeoutExpired:
+                    self.fail("\n".join([f"{args}: {fault}: it hangs", *problems[:40]]))
+                problem = self.judge(right, outcome)
+                if kind in ("short", "thread") and outcome[0].returncode == 2:
+                    problem = "it gave up"
+                if problem:
+                    problems.append(f"{fault}: {problem}: {outcome[0].stderr[-1500:].decode()}")
+            tried += len(faults)
+        if "FAULTS" in os.environ:
+            print(f"{tried} faults, {len(problems)} problems: {args[0]} {Path(args[1]).name}")
+        self.assertFalse(problems, "\n".join([str(args), *problems[:40]]))
+
+    def input(self, name, data):
+        path = self.write(name, data).resolve()
+        os.utime(path, (1, 1))
+        return path
+
+    def test_show(self):
+        self.survives("show", LOG)
+        self.survives("show", SAMPLES / "failing/console.log", "--json")
+
+    def test_other_inputs(self):
+        self.input("in/events.json", str(one_compile()).replace("'", '"'))
+        self.input("in/neuron.log", START + entry("[NCC_IABC001] no room", "Driver", "USER"))
+        self.input("in/wide.log", artifact("a", "b").decode().encode("utf-16"))
+        self.survives("show", Path("in").resolve())
+
+    def test_ls_and_cat(self):
+        self.survives("ls", LOG, "--json")
+        self.survives("cat", LOG, "2_0/dynamo_output_graph.py")
+
+    def test_archives(self):
+        log = artifact("a", "b")
+        self.survives("ls", "-", stdin=gzip.compress(tar_of({"a.log": log})))
+        self.survives("ls", self.input("a.zip", containers.zip_of({"a.log": log})))
+        self.survives("ls", self.input("a.xz", lzma.compress(log)))
+
+    def test_extract(self):
+        self.survives("extract", LOG, "-o", "out", "--force", old_files={"out/old": b"kept"})
+
+    def test_repro(self):
+        self.survives("repro", LOG, "-o", "r.py", "--force", old_files={"r.py": b"kept"})
+        self.survives("repro", MONDAY / "cache")
+
+    def test_bundle_and_verify(self):
+        log = self.input("a.log", LOG.read_bytes() + artifact("a", "/home/alice PASSWORD=hunter22"))
+        self.survives("bundle", log, "-o", "b.tar.gz")
+        self.torchdig("bundle", log, "-o", "b.tar.gz")
+        self.survives("verify", Path("b.tar.gz").resolve())
+        self.survives("show", Path("b.tar.gz").resolve())
+
+    def test_report(self):
+        self.survives("report", LOG, "-o", "r.html")
+
+    def test_caches(self):
+        self.survives("check", MONDAY / "cache")
+        self.survives("keys", MONDAY / "cache", "--json")
+        self.survives("why", MONDAY / "cache", TUESDAY / "cache")
+
+    def test_inspect_python_files(self):
+        pyc = MAGIC_NUMBER + bytes(12) + marshal.dumps(compile("def f(a): pass", "a.py", "exec"))
+        self.survives("inspect", ENTRY)
+        self.survives("inspect", self.input("a.pyc", pyc))
+        self.survives("inspect", self.input("a.pt", saved_zip()), "--json")
+        self.survives("inspect", self.input("blob", blob_of(fx_entry())))
+
+    def test_inspect_binaries(self):
+        self.survives("inspect", self.input("a.so", SHIM.read_bytes()))
+        self.survives("inspect", self.input("a.fatbin", binaries.FATBIN))
+        self.survives("inspect", self.input("a.hsaco", binaries.hsaco(binaries.AMD_METADATA)))
+        self.survives("inspect", self.input("a.neff", binaries.neff(tar_of(binaries.NEFF_FILES))))
+        self.survives("inspect", self.input("a.pt2", containers.zip_of(containers.MEMBERS)))
+
+    def test_threads(self):
+        log = self.input("a.log", b"".join(artifact("a", f"{i}" * 700_000) for i in range(4)))
+        kinds = ("thread", "memory", "read", "write")
+        self.survives("extract", log, "-o", "out", "-j", "3", kinds=kinds)
