@@ -96,6 +96,8 @@ td_error *td_archive_open(td_archive *self, td_packing packing, td_stream *packe
         return td_error_no_memory();
     /* libarchive converts names to the thread's locale, which must not change what we find. */
     self->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!self->utf8 && errno == ENOMEM)
+        return td_error_no_memory();
     TD_TRY(enable(self, packing));
     return archive_read_open(self->archive, self, NULL, read_packed, NULL) ? failure(self) : NULL;
 }
