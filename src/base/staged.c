@@ -120,7 +120,8 @@ static td_error *replace_folder(td_staged *staged)
         return td_error_system(errno, "replacing %s", staged->path);
     if (rename(staged->temporary, staged->path) != 0) {
         int number = errno;
-        (void)rename(aside, staged->path);
+        if (rename(aside, staged->path) != 0)
+            return td_error_system(number, "replacing %s, which is now at %s", staged->path, aside);
         return td_error_system(number, "replacing %s", staged->path);
     }
     remove_tree(AT_FDCWD, aside);
