@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -36,6 +37,7 @@ void release_libc_memory(void) __asm__("__libc_freeres");
 static const char *fault = "";
 static long first, last;
 static atomic_long calls, blocks;
+static atomic_bool is_paused;
 static int files_at_start;
 
 static int count_files(void)
@@ -77,7 +79,7 @@ __attribute__((destructor)) static void report(void)
 /* Kinds differ in their first letter. Comparing no more keeps this usable while libraries load. */
 static bool fails(const char *kind, int number)
 {
-    if (*fault != *kind)
+    if (*fault != *kind || is_paused)
         return false;
     long call = ++calls;
     if (call < first || call > last)
@@ -122,6 +124,17 @@ void free(void *block)
 {
     blocks -= block != NULL;
     REAL(free)(block);
+}
+
+/* glibc leaks if an allocation fails halfway through this, so it fails as a whole. */
+locale_t newlocale(int categories, const char *name, locale_t base)
+{
+    if (fails("memory", ENOMEM))
+        return NULL;
+    is_paused = true;
+    locale_t locale = NEXT(newlocale)(categories, name, base);
+    is_paused = false;
+    return locale;
 }
 
 int openat(int folder, const char *path, int flags, ...)

@@ -58,6 +58,8 @@ class Faults(Case):
         if done.returncode == good.returncode:
             is_right = (done.stdout, done.stderr, files) == (good.stdout, good.stderr, good_files)
             return None if is_right else "a wrong result"
+        if b"which is now at" in done.stderr:  # A folder could not even be put back.
+            return None if [*files.values()] == [*self.old_files.values()] else "old files are lost"
         if files not in (self.old_files, good_files) or not good.stdout.startswith(done.stdout):
             return "partial output"
         causes = (b"memory", b"Input/output error", b"No space left")

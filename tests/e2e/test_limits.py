@@ -1,14 +1,14 @@
 """Input past each limit of docs/limits.md is refused by name, under a cap on memory."""
 
 import gzip
-import io
 import os
 import pickle
 import resource
 import struct
 import subprocess
 import tarfile
-import zipfile
+import unittest
+import zlib
 from importlib.util import MAGIC_NUMBER
 
 import test_inspect_elf as binaries
@@ -21,16 +21,22 @@ MIB = 1 << 20
 LONG = 64 * MIB + 1
 
 
+def deflated(data, flush=zlib.Z_FULL_FLUSH):
+    packer = zlib.compressobj(wbits=-15)
+    return packer.compress(data) + packer.flush(flush)
+
+
 def deflated_zip(members):
-    """Each member is a start and a number of MiB of zeros after it."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, (start, mebibytes) in members.items():
-            with archive.open(path, "w") as member:
-                member.write(start)
-                for _ in range(mebibytes):
-                    member.write(bytes(MIB))
-    return packed.getvalue()
+    """Each member is a start and a number of MiB of zeros. Only a bare start gets a right CRC."""
+    body = directory = b""
+    for path, (start, mebibytes) in members.items():
+        data = deflated(start) + deflated(bytes(MIB)) * mebibytes + deflated(b"", zlib.Z_FINISH)
+        sizes = len(data), len(start) + mebibytes * MIB, len(path)
+        fields = struct.pack("<3H4x3IH2x", 20, 0, 8, zlib.crc32(start), *sizes)
+        directory += b"PK\1\2\0\0" + fields + struct.pack("<10xI", len(body)) + path.encode()
+        body += b"PK\3\4" + fields + path.encode() + data
+    end = struct.pack("<4x2H2I2x", len(members), len(members), len(directory), len(body))
+    return body + directory + b"PK\5\6" + end
 
 
 class LimitCase(Case):
@@ -127,6 +133,12 @@ class PythonFiles(LimitCase):
         self.damage("limit of 1024 bytes", b"\x80\2cm\n" + b"n" * MIB + b"\n.")
         self.damage("limit of 2000000", pickle.dumps([2**14200 + i for i in range(500)]))
 
+    @unittest.skipIf(SANITIZED, "it would take several times the memory")
+    def test_a_decoded_pickle(self):
+        path = self.write("a", b"\x80\4" + b"]0" * 50_000_000 + b".")
+        output = self.output("inspect", path, "--get", "damage", cap=2560 * MIB)
+        self.assertIn("larger than the limit of 2 GiB", output)
+
     def test_pickles_inside_pickles(self):
         data = pickle.dumps("core")
         for _ in range(100):
@@ -147,6 +159,8 @@ class PythonFiles(LimitCase):
 
     def test_a_compressed_torch_save(self):
         self.damage("limit of 64 MiB", deflated_zip({"m/data.pkl": (b"\x80\2N.", 65)}))
+        members = {"m/data.pkl": (b"\x80\2N.", 0), "m/data/0": (b"", 2049)}
+        self.damage("limit of 2 GiB", deflated_zip(members))
 
     def test_a_package(self):
         start = {"archive_format": (b"pt2", 0)}

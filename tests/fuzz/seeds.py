@@ -1,4 +1,4 @@
-"""Small inputs for each fuzzer to start from, cut from samples/ or built as the tests build them."""
+"""Small inputs for each fuzzer to start from, cut from samples/ or built by the tests' code."""
 
 import gzip
 import json
