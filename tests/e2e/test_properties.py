@@ -24,16 +24,17 @@ def random_records(rng, count, pieces=12):
         yield artifact(f"a{number}", payload, frame=frame), f"{frame}_0/a{number}.txt", payload
 
 
-def random_job(rng, frames, filler=1):
+def random_job(rng, frames, filler=1, pid=7):
     """Compiles that succeed, fail or never end, with cache keys that differ here and there."""
     log = b""
     for frame in range(frames):
-        start, end = compile_records(rng.choice([None, ("ValueError", f"{frame}")]), frame=frame)
+        owner = {"frame": frame, "pid": pid}
+        start, end = compile_records(rng.choice([None, ("ValueError", f"{frame}")]), **owner)
         value = rng.randrange(3)
         lines = [f"[{'a' * 51}] gm: same", f"[{'bcd'[value] * 51}] inductor_config[x]: {value}"]
         key = json.dumps({"key": f"f{frame}{value}", "components": lines})
-        log += start + artifact("fx_graph_cache_miss", key, frame=frame)
-        log += artifact("notes", random_payload(rng, 12) * rng.randint(1, filler), frame=frame)
+        log += start + artifact("fx_graph_cache_miss", key, **owner)
+        log += artifact("notes", random_payload(rng, 12) * rng.randint(1, filler), **owner)
         log += rng.choice([end, end, b"", b"noise\n" + end])
     return log
 
@@ -104,11 +105,11 @@ class Threads(Case):
 
     def test_logs(self):
         rng = random.Random(2)
-        for rank, frames in enumerate((150, 3, 60)):
-            log = random_job(rng, frames, filler=1000) + artifact("a", "/home/alice/a.py")
+        for rank, frames in enumerate((60, 3, 25)):
+            log = random_job(rng, frames, filler=3000, pid=rank) + artifact("a", "/home/alice/a.py")
             self.write(f"logs/dedicated_log_torch_trace_rank_{rank}_a.log", log)
         self.assertGreater(sum(map(len, tree("logs").values())), 4 << 20)
-        self.assertEqual(len(self.same_for_any_count("show", "logs")["compiles"]), 213)
+        self.assertEqual(len(self.same_for_any_count("show", "logs")["compiles"]), 88)
         self.assertTrue(self.same_for_any_count("why", "logs")["explanations"])
         self.same_for_any_count("extract", "logs", "-o", "out/files")
         self.same_for_any_count("bundle", "logs", "-o", "out/b.tar.gz")
