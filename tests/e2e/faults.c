@@ -2,7 +2,7 @@
  * A library for LD_PRELOAD that makes one call fail. FAULT is a kind of call and the number of the
  * one to fail, such as "memory 17"; after "memory 17+" all later ones fail too. At exit the file
  * FAULT_REPORT gets the number of such calls, and of the blocks and files that were not released.
- * The allocations of a library that FAULT_SPARES names never fail.
+ * The allocations of the libraries that FAULT_SPARES names never fail.
  */
 #include <dirent.h>
 #include <dlfcn.h>
@@ -88,14 +88,17 @@ static bool fails(const char *kind, int number)
     return true;
 }
 
-static bool runs_out(const void *caller)
+static bool is_spared(const void *caller)
 {
-    if (!fails("memory", ENOMEM))
-        return false;
     const char *spared = getenv("FAULT_SPARES");
     Dl_info found;
-    return !(spared && *spared && dladdr(caller, &found) && strstr(found.dli_fname, spared));
+    if (!spared || !dladdr(caller, &found))
+        return false;
+    const char *library = basename(found.dli_fname);
+    return memmem(spared, strlen(spared), library, strcspn(library, ".")) != NULL;
 }
+
+static bool runs_out(const void *caller) { return fails("memory", ENOMEM) && !is_spared(caller); }
 
 static void *counted(void *block)
 {

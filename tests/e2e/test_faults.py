@@ -37,7 +37,7 @@ class Faults(Case):
             self.write(f"work/{name}", data)
         report = self.write("report", "").resolve()
         environment = {
-            "FAULT_SPARES": "libarchive",  # It exits or crashes: see docs/limits.md.
+            "FAULT_SPARES": "libarchive liblzma",  # These end the process: see docs/limits.md.
             **os.environ,
             "ASAN_OPTIONS": "exitcode=99:verify_asan_link_order=0",
             "LD_PRELOAD": str(SHIM),
