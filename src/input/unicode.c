@@ -1,50 +1,46 @@
 #include "input/unicode.h"
 
-#include "base/text.h"
+#include <errno.h>
+#include <iconv.h>
 
 static const char utf8_mark[] = "\xEF\xBB\xBF";
 
-typedef enum { NOT_UTF16, LOW_BYTE_FIRST, HIGH_BYTE_FIRST } utf16_order;
-
-static utf16_order utf16_encoding(td_str head)
+static const char *utf16_encoding(td_str head)
 {
     if (td_str_starts(head, "\xFF\xFE"))
-        return LOW_BYTE_FIRST;
-    return td_str_starts(head, "\xFE\xFF") ? HIGH_BYTE_FIRST : NOT_UTF16;
+        return "UTF-16LE";
+    return td_str_starts(head, "\xFE\xFF") ? "UTF-16BE" : NULL;
 }
 
-static uint32_t unit_at(utf16_order order, td_str text, size_t at)
+/* Appends the UTF-8 of whole characters, and returns how many bytes of `from` those were. */
+static size_t convert(const char *encoding, td_str from, td_buf *into)
 {
-    uint32_t first = (uint8_t)td_str_at(text, at), second = (uint8_t)td_str_at(text, at + 1);
-    return order == HIGH_BYTE_FIRST ? first << 8 | second : second << 8 | first;
-}
-
-static bool is_high_surrogate(uint32_t unit) { return unit >> 10 == 0xD800 >> 10; }
-static bool is_low_surrogate(uint32_t unit) { return unit >> 10 == 0xDC00 >> 10; }
-
-/* Appends the UTF-8 of whole characters, and returns how many bytes of `from` those were. iconv()
- * would have to load a module, which a small container or a lack of memory can deny it. */
-static size_t convert(utf16_order order, td_str from, td_buf *into)
-{
-    size_t at = 0;
-    for (; at + 2 <= from.size; at += 2) {
-        uint32_t character = unit_at(order, from, at);
-        if (is_high_surrogate(character) && at + 4 > from.size)
-            break;
-        if (is_high_surrogate(character) && is_low_surrogate(unit_at(order, from, at + 2))) {
-            at += 2;
-            character = 0x10000 + ((character & 0x3FF) << 10) + (unit_at(order, from, at) & 0x3FF);
-        } else if (is_high_surrogate(character) || is_low_surrogate(character)) {
-            character = 0xFFFD;
-        }
-        td_utf8_add(into, character);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) {
+        td_memory_set_failed(true); /* glibc says EINVAL also when it lacks the memory. */
+        return 0;
     }
-    return at;
+    char *next = (char *)from.data;
+    for (size_t left = from.size; left > 0;) {
+        char piece[TD_KIB(16)], *end = piece;
+        size_t room = sizeof piece;
+        int problem = iconv(converter, &next, &left, &end, &room) == (size_t)-1 ? errno : 0;
+        td_buf_add(into, (td_str){piece, sizeof piece - room});
+        if (problem == EINVAL)
+            break;
+        if (problem == EILSEQ) {
+            td_buf_puts(into, "\xEF\xBF\xBD");
+            next += 2;
+            left -= 2;
+        }
+    }
+    iconv_close(converter);
+    return (size_t)(next - from.data);
 }
 
 td_str td_unicode_head(td_str head, td_buf *scratch)
 {
-    utf16_order encoding = utf16_encoding(head);
+    const char *encoding = utf16_encoding(head);
     if (encoding) {
         convert(encoding, head, scratch);
         head = td_buf_str(scratch);
@@ -57,7 +53,7 @@ td_error *td_unicode_text(td_window *window, td_span file, td_file *spool, td_sp
 {
     td_str bytes;
     TD_TRY(td_window_read(window, td_span_part(file, 0, 3), 0, 3, &bytes));
-    utf16_order encoding = utf16_encoding(bytes);
+    const char *encoding = utf16_encoding(bytes);
     *out = td_span_part(file, td_str_eat(&bytes, utf8_mark) ? 3 : 0, file.size);
     if (!encoding)
         return NULL;
