@@ -51,6 +51,15 @@ class Damage(Case):
         self.assertEqual(self.payloads("a.log"), WHOLE)
         self.assertIn("limit of 1000", self.torchdig("ls", "a.log").stderr.decode())
 
+    def test_a_damaged_extracted_folder_gives_what_it_holds(self):
+        self.write("a.log", FIRST + SECOND)
+        self.torchdig("extract", "a.log", "--kind", "other", "-o", "out")
+        os.remove("out/0_0/a.txt")
+        self.assertEqual([code for code, _ in self.warnings("out")], ["missing"])
+        self.assertEqual(self.payloads("out"), {"0_0/b.txt": b"b1\nb2"})
+        os.truncate("out/manifest.json", os.path.getsize("out/manifest.json") - 3)
+        self.assertIn("garbled", [code for code, _ in self.warnings("out")])
+
     def test_a_cut_archive_gives_what_it_holds(self):
         log = sample_log("failing").read_bytes()
         for data in (gzip.compress(log), lzma.compress(log), tar_of({"a.log": log})):
