@@ -161,5 +161,6 @@ class Faults(Case):
 
     def test_threads(self):
         log = self.input("a.log", b"".join(artifact("a", f"{i}" * 700_000) for i in range(4)))
-        kinds = ("thread", "memory", "read", "write")
+        # A sanitizer allocates when a thread starts, and aborts if it cannot.
+        kinds = ("thread", "read", "write") + (() if SANITIZED else ("memory",))
         self.survives("extract", log, "-o", "out", "-j", "3", kinds=kinds)
