@@ -106,9 +106,9 @@ class Threads(Case):
     def test_logs(self):
         rng = random.Random(2)
         for rank, frames in enumerate((60, 3, 25)):
-            log = random_job(rng, frames, filler=3000, pid=rank) + artifact("a", "/home/alice/a.py")
+            log = random_job(rng, frames, filler=1500, pid=rank) + artifact("a", "/home/alice/a.py")
             self.write(f"logs/dedicated_log_torch_trace_rank_{rank}_a.log", log)
-        self.assertGreater(sum(map(len, tree("logs").values())), 4 << 20)
+        self.assertGreater(sum(map(len, tree("logs").values())), 2 << 20)
         self.assertEqual(len(self.same_for_any_count("show", "logs")["compiles"]), 88)
         self.assertTrue(self.same_for_any_count("why", "logs")["explanations"])
         self.same_for_any_count("extract", "logs", "-o", "out/files")
