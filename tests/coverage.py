@@ -19,6 +19,8 @@ def read_counts(build):
         path = Path(file["file"])
         if ROOT / "src" not in path.parents and ROOT / "extract" not in path.parents:
             continue
+        if not path.exists():  # The build folder remembers sources that were removed.
+            continue
         for line in file["lines"]:
             place = path.relative_to(ROOT), line["line_number"]
             lines[place] += line["count"]
