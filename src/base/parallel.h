@@ -4,18 +4,20 @@
 
 #include "base/error.h"
 
+typedef td_error *td_task_step(void *context, void *worker, size_t task);
+
 typedef struct {
     size_t count;
     void *context;
 
-    /* Each thread has this many bytes of its own, zeroed at first and released by `cleanup`. */
+    /* A worker is this many bytes that one task has at a time, zeroed before its first task. */
     size_t worker_size;
     void (*cleanup)(void *worker);
 
     /* Runs for many tasks at once. */
-    td_error *(*prepare)(void *context, void *worker, size_t task);
+    td_task_step *prepare;
     /* Optional. Follows `prepare` on the same worker, for one task at a time and in their order. */
-    td_error *(*commit)(void *context, void *worker, size_t task);
+    td_task_step *commit;
 
     /* Optional. Told after each task, by one thread at a time, what `name` has done so far. */
     void (*progress)(void *context, const char *name, uint64_t done, uint64_t total);
