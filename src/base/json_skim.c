@@ -37,21 +37,46 @@ static size_t string_size(td_str text)
     return 0;
 }
 
+/* What one block of TD_SCAN_WIDTH bytes leaves to the next. */
+typedef struct {
+    bool in_string, in_escape;
+} quoting;
+
+/* Bit i is set if block[i] lies in a string. */
+static uint64_t find_quoted(const char *block, quoting *state)
+{
+    uint64_t escapes = td_scan(block, '\\') & ~(uint64_t)state->in_escape;
+    for (uint64_t doubled; (doubled = escapes & escapes << 1);)
+        escapes ^= doubled & -doubled; /* The second of two backslashes escapes nothing. */
+    uint64_t escaped = escapes << 1 | state->in_escape;
+    /* A running XOR of the quotes is 1 from each opening one up to its closing one. */
+    uint64_t quoted = (td_scan(block, '"') & ~escaped) ^ state->in_string;
+    for (unsigned shift = 1; shift < TD_SCAN_WIDTH; shift *= 2)
+        quoted ^= quoted << shift;
+    *state = (quoting){quoted >> 63, escapes >> 63};
+    return quoted;
+}
+
 static size_t container_size(td_str text, bool *too_deep)
 {
+    quoting state = {0};
     size_t depth = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        char c = text.data[at];
-        if (c == '"') {
-            size_t size = string_size(td_str_skip(text, at));
-            if (size == 0)
-                break;
-            at += size - 1;
-        } else if ((c == '{' || c == '[') && ++depth >= TD_JSON_DEPTH_LIMIT) {
-            *too_deep = true;
-            break;
-        } else if ((c == '}' || c == ']') && --depth == 0) {
-            return at + 1;
+    for (size_t at = 0; at < text.size; at += TD_SCAN_WIDTH) {
+        const char *block = text.data + at;
+        char padded[TD_SCAN_WIDTH];
+        if (text.size - at < sizeof padded)
+            block = memcpy(memset(padded, 0, sizeof padded), block, text.size - at);
+        uint64_t opens = td_scan(block, '{') | td_scan(block, '[');
+        uint64_t closes = td_scan(block, '}') | td_scan(block, ']');
+        for (uint64_t left = (opens | closes) & ~find_quoted(block, &state); left;
+             left &= left - 1) {
+            depth = left & -left & opens ? depth + 1 : depth - 1;
+            if (depth == 0)
+                return at + td_scan_first(left) + 1;
+            if (depth == TD_JSON_DEPTH_LIMIT) {
+                *too_deep = true;
+                return 0;
+            }
         }
     }
     return 0;

@@ -22,6 +22,25 @@ static void test_member(void **state)
     assert_str(td_skim_member(td_str_of(row->text), "k"), row->expected);
 }
 
+/* The skimmer reads blocks of 64 bytes, and an escape or a string may straddle two. */
+static json_case straddling_cases[] = {
+    {"an escaped quote", "\\\"]"},
+    {"an escaped backslash at the end", "]\\\\"},
+    {"three backslashes and a quote", "\\\\\\\"}"},
+    {"four backslashes at the end", "[\\\\\\\\"},
+};
+
+static void test_straddling(void **state)
+{
+    const json_case *row = *state;
+    for (int padding = 0; padding < 140; padding++) {
+        TD_AUTO(td_arena) arena = {0};
+        const char *list = td_format(&arena, "[\"%*s%s\", {\"]\": []}]", padding, "", row->text);
+        const char *object = td_format(&arena, "{\"k\": %s, \"z\": [\"]\"]}", list);
+        assert_str(td_skim_member(td_str_of(object), "k"), list);
+    }
+}
+
 static json_case python_cases[] = {
     {"allows NaN and Infinity", "{\"a\": [NaN, -Infinity], \"k\": \"NaN\"}", "NaN"},
     {"keeps NUL", "{\"k\": \"a\\u0000z\"}", "a" TD_NUL_STAND_IN "z"},
@@ -56,6 +75,7 @@ int main(void)
 {
     int failed = 0;
     RUN_TABLE(failed, test_member, member_cases);
+    RUN_TABLE(failed, test_straddling, straddling_cases);
     RUN_TABLE(failed, test_python, python_cases);
     RUN_TABLE(failed, test_quote_and_read_back, quote_cases);
     return failed;
