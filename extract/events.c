@@ -65,6 +65,8 @@ static void begin(td_dig *dig, td_phases *phases, td_event event, td_compile *co
         entry->value = (void *)&td_activity_names[activity_of(event.name)];
     td_open_phase opened = {(size_t)(entry - dig->phases.entries.items), entry->key,
                             event.microseconds, 0, compile};
+    opened.in_backward = td_phases_in_backward(phases) || td_str_ends(event.name, "bw_compiler") ||
+                         td_str_is(event.name, "entire_backward_compile");
     TD_PUSH(&dig->arena, phases->open, opened);
 }
 
@@ -109,11 +111,7 @@ void td_phases_apply(td_dig *dig, td_phases *phases, td_event event, td_compile 
 
 bool td_phases_in_backward(const td_phases *phases)
 {
-    TD_EACH (phase, phases->open)
-        if (td_str_ends(phase->name, "bw_compiler") ||
-            td_str_is(phase->name, "entire_backward_compile"))
-            return true;
-    return false;
+    return phases->open.count && phases->open.items[phases->open.count - 1].in_backward;
 }
 
 void td_phases_finish(td_dig *dig, td_phases *phases)

@@ -23,6 +23,7 @@ typedef struct {
     td_str name;
     double microseconds, children;
     td_compile *compile;
+    bool in_backward;
 } td_open_phase;
 
 /* Zero is a process in which nothing is open. */
