@@ -297,40 +297,52 @@ static const struct {
 
 static bool applies(int threshold, int squeeze) { return threshold && squeeze >= threshold; }
 
-/* `page` has no sink, so all of it stays in its buffer. */
-static void print_page(td_out *page, const td_dig *dig, int squeeze)
+typedef struct {
+    td_str whole, shortened;
+} section_text;
+
+static td_str text_of(const td_out *out, const td_dig *dig, section_printer *print, td_arena *arena)
 {
-    for (size_t i = 0; i < TD_COUNT(sections); i++) {
-        if (applies(sections[i].dropped_at, squeeze))
-            continue;
-        bool is_short = applies(sections[i].shortened_at, squeeze);
-        size_t start = page->buf.size;
-        (is_short && sections[i].brief ? sections[i].brief : sections[i].print)(page, dig);
-        size_t line_end = td_str_find(td_str_skip(td_buf_str(&page->buf), start), "\n");
-        if (is_short && !sections[i].brief && line_end != TD_NOT_FOUND)
-            page->buf.size = start + line_end + 1;
-    }
-    if (squeeze)
-        td_print_styled(page, TD_DIM, "  (--all shows more than this one screen)\n");
+    TD_AUTO(td_out) part = {.printer = out->printer}; /* With no sink, all stays in its buffer. */
+    print(&part, dig);
+    return td_str_copy(arena, td_buf_str(&part.buf));
 }
 
-static size_t count_lines(td_str text)
+static td_str first_line_of(td_str text)
 {
-    size_t count = 0;
-    while (td_str_cut(text, "\n", NULL, &text))
-        count++;
-    return count;
+    return td_str_head(text, td_str_before(text, "\n").size + 1);
+}
+
+static td_str squeezed(const section_text *texts, size_t i, int squeeze)
+{
+    if (applies(sections[i].dropped_at, squeeze))
+        return TD_LITERAL("");
+    return applies(sections[i].shortened_at, squeeze) ? texts[i].shortened : texts[i].whole;
+}
+
+static size_t height_of(const section_text *texts, int squeeze)
+{
+    size_t lines = squeeze > 0; /* The hint about --all. */
+    for (size_t i = 0; i < TD_COUNT(sections); i++)
+        for (td_str rest = squeezed(texts, i, squeeze); td_str_cut(rest, "\n", NULL, &rest);)
+            lines++;
+    return lines;
 }
 
 void td_show_text(td_out *out, const td_dig *dig)
 {
-    for (int squeeze = 0;; squeeze++) {
-        TD_AUTO(td_out) page = {.printer = out->printer};
-        print_page(&page, dig, squeeze);
-        td_str text = td_buf_str(&page.buf);
-        if (out->printer.all || squeeze == HARDEST_SQUEEZE || count_lines(text) <= HEIGHT) {
-            td_out_bytes(out, text);
-            return;
-        }
+    TD_AUTO(td_arena) arena = {0};
+    section_text texts[TD_COUNT(sections)];
+    for (size_t i = 0; i < TD_COUNT(sections); i++) {
+        texts[i].whole = text_of(out, dig, sections[i].print, &arena);
+        texts[i].shortened = sections[i].brief ? text_of(out, dig, sections[i].brief, &arena)
+                                               : first_line_of(texts[i].whole);
     }
+    int squeeze = 0;
+    while (!out->printer.all && squeeze < HARDEST_SQUEEZE && height_of(texts, squeeze) > HEIGHT)
+        squeeze++;
+    for (size_t i = 0; i < TD_COUNT(sections); i++)
+        td_out_bytes(out, squeezed(texts, i, squeeze));
+    if (squeeze)
+        td_print_styled(out, TD_DIM, "  (--all shows more than this one screen)\n");
 }
