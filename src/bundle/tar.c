@@ -3,13 +3,16 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "bundle/compress.h"
+
 /* 1980-01-02: GNU tar warns about the epoch, and zip cannot go back further. */
 enum { FIXED_TIME = 315619200 };
 
 typedef struct {
     struct archive *archive;
     struct archive_entry *entry;
-    td_sink sink;
+    td_compressor gzip;
+    bool is_abandoned;
     td_error *sink_error;
     td_window window;
     td_sha256 hash;
@@ -17,9 +20,10 @@ typedef struct {
 
 static void tar_cleanup(tar *t)
 {
-    t->sink.write = NULL; /* Freeing an unfinished archive would flush it. */
+    t->is_abandoned = true; /* Freeing an unfinished archive would flush it. */
     archive_write_free(t->archive);
     archive_entry_free(t->entry);
+    td_compressor_cleanup(&t->gzip);
     td_error_free(t->sink_error);
     td_window_cleanup(&t->window);
 }
@@ -28,8 +32,8 @@ static la_ssize_t pass_on(struct archive *archive, void *context, const void *by
 {
     (void)archive;
     tar *t = context;
-    if (t->sink.write && !t->sink_error)
-        t->sink_error = t->sink.write(t->sink.context, (td_str){bytes, size});
+    if (!t->is_abandoned && !t->sink_error)
+        t->sink_error = td_compressor_add(&t->gzip, (td_str){bytes, size});
     /* libarchive leaks its buffers after a failed write, so it is never told of one. */
     return (la_ssize_t)size;
 }
@@ -87,12 +91,11 @@ td_error *td_write_tar(const td_contents *contents, const char *top_folder, td_s
             TD_PUSH(&arena, sorted, item);
     TD_SORT(sorted, by_path);
 
-    TD_AUTO(tar) t = {.archive = archive_write_new(), .entry = archive_entry_new(), .sink = sink};
+    TD_AUTO(tar) t = {
+        archive_write_new(), archive_entry_new(), {sink, contents->dig->options.jobs}};
     if (!t.archive || !t.entry)
         return td_error_no_memory();
     TD_TRY(check(&t, archive_write_set_format_pax_restricted(t.archive) ||
-                         archive_write_add_filter_gzip(t.archive) ||
-                         archive_write_set_options(t.archive, "gzip:!timestamp") ||
                          archive_write_set_bytes_in_last_block(t.archive, 1) ||
                          archive_write_open(t.archive, &t, NULL, pass_on, NULL)));
     td_error *error = NULL;
@@ -101,5 +104,7 @@ td_error *td_write_tar(const td_contents *contents, const char *top_folder, td_s
         error = write_item(&t, contents, top_folder, sorted.items[i]);
     }
     td_dig_progress(contents->dig, "Packing", 1, 1);
-    return error ? error : check(&t, archive_write_close(t.archive) != ARCHIVE_OK);
+    TD_TRY(error);
+    TD_TRY(check(&t, archive_write_close(t.archive) != ARCHIVE_OK));
+    return td_compressor_finish(&t.gzip);
 }
