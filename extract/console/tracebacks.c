@@ -190,8 +190,12 @@ static td_error *add_line(td_console *console, td_printout *printout, td_str lin
         chain(printout);
         return NULL;
     }
-    if (printout->text.size > LONGEST_PRINTOUT)
+    if (printout->text.size > LONGEST_PRINTOUT) {
+        td_warn(console->dig, console->source, printout->line, "limit",
+                "the traceback is longer than the limit of %zu MiB, and was cut there",
+                LONGEST_PRINTOUT >> 20);
         return end_printout(console, printout);
+    }
     if (printout->has_exception) {
         bool is_own = !printout->in_worker;
         if ((is_own && td_str_has(line, heading)) || ++printout->message_lines > MESSAGE_LINES ||

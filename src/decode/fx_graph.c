@@ -288,8 +288,10 @@ td_error *td_fx_parse(td_arena *arena, td_str text, td_fx_graph **out)
         }
         TD_TRY(read_class(&r, 0, &last));
         adopt_classes(&r, last, &classes);
-        if (classes.entries.count < CLASS_LIMIT)
-            td_table_set(arena, &classes, last->name, last);
+        if (classes.entries.count > CLASS_LIMIT)
+            return td_error_new(TD_ERR_LIMIT, "there are more subgraphs than the limit of %d",
+                                CLASS_LIMIT);
+        td_table_set(arena, &classes, last->name, last);
     }
     if (!last)
         return td_error_new(TD_ERR_MALFORMED, "the text holds no FX graph");

@@ -137,18 +137,23 @@ static const td_fx_node *element_of(const td_fx_node *source, size_t index)
     return NULL;
 }
 
-static size_t element_count(const td_fx_node *source)
+static size_t element_count(const call *c, const td_fx_node *source)
 {
+    if (source->type.kind != TD_FX_UNKNOWN)
+        return 0;
     size_t count = 0;
     TD_EACH (user, source->users) {
         const td_py *value = (*user)->value;
         int index = value->kind == TD_PY_INDEX && value->items.count == 1
                         ? td_str_to_index(value->items.items[0]->text)
                         : -1;
-        if (index >= 0 && index < RESULT_LIMIT)
+        if (index >= RESULT_LIMIT)
+            td_plan_note(c->plan, &c->plan->losses,
+                         "A stand-in leaves out the results past the limit of %d.", RESULT_LIMIT);
+        else if (index >= 0)
             count = TD_MAX(count, (size_t)index + 1);
     }
-    return source->type.kind == TD_FX_UNKNOWN ? count : 0;
+    return count;
 }
 
 /* A symbol that no argument has keeps its logged value, or is a size that comes from data. */
@@ -166,7 +171,7 @@ static void bind_other_symbols(call *c, td_str text)
 
 static const char *write_result(call *c, const td_fx_node *result, bool may_be_list)
 {
-    size_t count = result && may_be_list ? element_count(result) : 0;
+    size_t count = result && may_be_list ? element_count(c, result) : 0;
     if (count) {
         for (size_t i = 0; i < count; i++) {
             td_buf_puts(&c->results, i ? ", " : "[");
@@ -224,7 +229,7 @@ static size_t guess_mutated(call *c, size_t count)
         const td_fx_node *passed = td_fx_node_of(c->graph, each->value);
         const td_fx_node *returned = element_of(c->node, count - 1);
         bool fits = td_same(each->type, "Tensor[]")
-                        ? returned && element_count(returned)
+                        ? returned && element_count(c, returned)
                         : td_same(each->type, "Tensor") && passed &&
                               (!returned || td_str_equal(passed->type.text, returned->type.text));
         each->is_mutated = fits;
@@ -251,7 +256,7 @@ static void write_parameters(call *c, td_buf *names)
 
 static void describe(call *c, td_str wrapper, td_buf *names)
 {
-    size_t count = element_count(c->node);
+    size_t count = element_count(c, c->node);
     const td_py *bases = td_py_argument(c->node->value, SIZE_MAX, "_all_bases");
     bool is_wrapped = td_str_has(wrapper, "auto_functionalized");
     bool has_token = td_str_ends(wrapper, "with_effects");

@@ -7,6 +7,7 @@ import resource
 import struct
 import subprocess
 import tarfile
+import textwrap
 import unittest
 import zlib
 from importlib.util import MAGIC_NUMBER
@@ -19,6 +20,7 @@ from test_inspect_containers import name, number, with_crc, zip_of
 
 MIB = 1 << 20
 LONG = 64 * MIB + 1
+TRACEBACK = 'Traceback (most recent call last):\n  File "train.py", line 3, in main\n    step()\n'
 
 
 def deflated(data, flush=zlib.Z_FULL_FLUSH):
@@ -63,6 +65,10 @@ class LimitCase(Case):
 
 
 class Logs(LimitCase):
+    def failure(self, log):
+        [failure] = self.json("show", self.write("input", log))["failures"]
+        return failure
+
     def test_a_line(self):
         log = artifact("a", "b") + record({"note": "x" * LONG}) + artifact("after", "c")
         self.names("line is longer than the limit of 64 MiB", "ls", log)
@@ -76,6 +82,24 @@ class Logs(LimitCase):
         prefix = "V0101 10:00:00.000000 7 torch/_inductor/graph.py:1] [0/0] [__output_code] "
         log = f"{prefix}Output code: \n" + f"{prefix}{'x' * MIB}\n" * 65
         self.names("message is longer than the limit of 64 MiB", "ls", log)
+
+    def test_a_traceback(self):
+        start = f"{TRACEBACK}torch._dynamo.exc.Unsupported: first\n"
+        self.names("longer than the limit of 4 MiB", "show", start + f"{'x' * MIB}\n" * 6)
+        lines = "".join(f"line {index}\n" for index in range(3000))
+        self.assertTrue(self.failure(start + lines)["message"].endswith("\nline 1999"))
+
+    def test_errors_wrapped_in_errors(self):
+        for depth, cause in ((15, "KeyError"), (100_000, "InductorError")):
+            error = (
+                "torch._inductor.exc.InductorError: " + "InductorError: " * depth + "KeyError: 1"
+            )
+            self.assertEqual(self.failure(TRACEBACK + error)["type"], cause)
+
+    def test_a_prefix(self):
+        log = f"{TRACEBACK}torch._dynamo.exc.Unsupported: first\n"
+        for size, words in ((500, "Unsupported: first"), (600, "TORCH_TRACE")):
+            self.names(words, "show", textwrap.indent(log, f"[{'p' * size}] "))
 
     def test_bytes_before_the_first_record(self):
         self.names("0_0/a.txt", "ls", b"title\n" * 600_000 + artifact("a", "b"))
@@ -105,6 +129,20 @@ class Answers(LimitCase):
     def test_subgraphs(self):
         graph = "".join(f"{' ' * depth}class G(torch.nn.Module):\n" for depth in range(1000))
         self.names("deeper than the limit of 50", "repro", inductor_trace(graph))
+
+    def test_subgraphs_defined_before_their_graph(self):
+        graph = graph_text('x: "f32[4][1]cpu"', "return x")
+        graphs = "".join(graph.replace("GraphModule", f"G{index}") for index in range(2502))
+        self.names("more subgraphs than the limit of 2500", "repro", inductor_trace(graphs))
+
+    def test_results_of_a_custom_op(self):
+        lines = (
+            "r = torch.ops.own.split.default(x)",
+            'y: "f32[4][1]cpu" = r[2000000000]',
+            "return y",
+        )
+        graph = graph_text('x: "f32[4][1]cpu"', *lines)
+        self.names("limit of 4096", "repro", inductor_trace(graph))
 
     def test_brackets_in_a_graph_are_copied(self):
         line = "y = " + "[" * 100_000 + "x" + "]" * 100_000

@@ -210,6 +210,12 @@ class Binary(MaskingCase):
                 loaded = loaded if nested is None else pickle.loads(loaded)
                 self.assertEqual([len(text) for text in loaded[1].values()], [18, 37, 16])
 
+    def test_pickles_past_the_limit_of_nesting_are_masked_as_text(self):
+        data = pickle.dumps(f"use {TOKEN} here")
+        for _ in range(12):
+            data = pickle.dumps(data)
+        self.assert_hidden(self.bundle(self.write("a.pkl", data)), TOKEN)
+
     def test_a_blob_with_a_secret_gives_way_to_its_entries(self):
         files = self.bundle(self.write("a.bin", blob_of(fx_entry(api_key=VALUE))))
         self.assert_hidden(files, VALUE)
