@@ -17,7 +17,9 @@ static void file_cleanup(void *worker)
 
 static td_match probe(td_str path, td_str head)
 {
-    return td_file_role_of(path, head) ? TD_MATCH_CONTENT : TD_MATCH_NONE;
+    td_file_role role = td_file_role_of(path, head);
+    /* Only its place tells a cache's JSON, and events or a manifest may lie in a place like it. */
+    return role == TD_FILE_JSON ? TD_MATCH_NAME : role ? TD_MATCH_CONTENT : TD_MATCH_NONE;
 }
 
 static td_error *prepare(void *context, void *worker, size_t task)

@@ -35,8 +35,21 @@ static void describe(td_cache_file *f, const char *what)
         f->note = td_format(&f->arena, "%s. `torchdig inspect` decodes it.", what);
 }
 
-static td_error *decode_pickle(td_cache_file *f, td_str name)
+/* A project's own pickles and bytecode may lie beside its logs, and are nothing to pass on. */
+static bool is_bystander(const td_cache_file *f, const td_source *source)
 {
+    if (source->is_named || source->is_masked)
+        return false;
+    TD_EACH (global, f->pickle.globals)
+        if (td_str_starts_any(td_str_of(*global),
+                              "torch._dynamo.|torch._inductor.|torch._functorch.|torch.fx.|vllm."))
+            return false;
+    return f->role == TD_FILE_PICKLE || f->role == TD_FILE_PYC;
+}
+
+static td_error *decode_pickle(td_cache_file *f, const td_source *source)
+{
+    td_str name = td_path_name(td_str_of(source->path));
     td_str bytes = f->mapping.bytes;
     if (td_is_cache_hash(name, "")) {
         td_cache_hash hash = td_cache_hash_of(bytes);
@@ -45,7 +58,7 @@ static td_error *decode_pickle(td_cache_file *f, td_str name)
     td_error *error = td_pickle_decode(&f->arena, bytes, &f->pickle);
     /* What was not decoded may be anything, but a cache entry has only one way to keep tensors. */
     bool has_more = error || f->pickle.size < bytes.size;
-    f->holds_data = f->pickle.has_tensor_data ||
+    f->holds_data = f->pickle.has_tensor_data || is_bystander(f, source) ||
                     (has_more && (f->role == TD_FILE_PICKLE || td_holds_tensor_data(bytes)));
     size_t globals = f->pickle.globals.count;
     describe(f, td_format(&f->arena, "A pickle of protocol %d that imports %zu global%s%s",
@@ -115,13 +128,14 @@ td_error *td_cache_file_decode(const td_dig *dig, td_cache_file *file, const td_
     case TD_FILE_AOT_ENTRY:
     case TD_FILE_PICKLE:
         TD_TRY(td_mapping_open(&file->mapping, source->span));
-        return decode_pickle(file, td_path_name(path));
+        return decode_pickle(file, source);
     case TD_FILE_ELF:
         if (!file->is_alone && !td_dig_wants(dig, TD_SKIP_ARTIFACTS))
             return NULL;
         TD_TRY(td_mapping_open(&file->mapping, source->span));
         return decode_elf(file, path);
     case TD_FILE_PYC:
+        file->holds_data = is_bystander(file, source);
         TD_TRY(td_mapping_open(&file->mapping, source->span));
         return decode_pyc(file);
     case TD_FILE_BLOB:

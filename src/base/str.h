@@ -90,10 +90,10 @@ static inline bool td_is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 static inline bool td_is_lower(char c) { return c >= 'a' && c <= 'z'; }
 static inline bool td_is_hex(char c) { return td_is_digit(c) || (c >= 'a' && c <= 'f'); }
 static inline bool td_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-static inline bool td_is_word(char c)
-{
-    return td_is_lower(c) || td_is_upper(c) || td_is_digit(c) || c == '_';
-}
+static inline bool td_is_quote(char c) { return c == '\'' || c == '"'; }
+static inline bool td_is_letter(char c) { return td_is_lower(c) || td_is_upper(c); }
+static inline bool td_is_alphanumeric(char c) { return td_is_letter(c) || td_is_digit(c); }
+static inline bool td_is_word(char c) { return td_is_alphanumeric(c) || c == '_'; }
 static inline bool td_is_dotted(char c) { return td_is_word(c) || c == '.'; }
 
 /* Removes and returns the leading run of bytes that `accept` likes. */
@@ -112,6 +112,14 @@ static inline td_str td_str_take(td_str *s, bool (*accept)(char))
 static inline bool td_str_all(td_str s, bool (*accept)(char))
 {
     return td_str_take(&s, accept).size && !s.size;
+}
+
+static inline bool td_str_any(td_str s, bool (*accept)(char))
+{
+    for (size_t i = 0; i < s.size; i++)
+        if (accept(s.data[i]))
+            return true;
+    return false;
 }
 
 /* Offsets of the first and the last occurrence, or TD_NOT_FOUND. */

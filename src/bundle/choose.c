@@ -7,7 +7,7 @@
 #include "model/filter.h"
 
 static const char outside_filter[] = "it is outside --compile and --rank";
-static const char holds_data[] = "it may hold weights or other tensor data (--with-data keeps it)";
+static const char holds_data[] = "it may hold weights or other data (--with-data keeps it)";
 static const char cannot_mask[] =
     "it is compressed or checksummed, so it cannot be masked (--no-redact keeps it)";
 

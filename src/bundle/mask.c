@@ -3,7 +3,7 @@
 #include "base/buf.h"
 
 /* A shorter value could be part of any hash or word, so it must stand by itself. */
-enum { SHORTEST_ANYWHERE = 6, SHORTEST_CLIPPED = 6, SHORTEST_HASH = 32 };
+enum { SHORTEST_ANYWHERE = 6 };
 
 /* What readers of traces and manifests look for, so that nothing may be masked inside it. */
 static const char format_words[] =
@@ -23,35 +23,14 @@ static const char common_words[] =
     "site|file|args|index|password|username|secret|example|debug|error|none|dev|app|lib|tmp|max|"
     "min|sum|add|mean|relu|linear|conv|norm|tensor|utils";
 
-typedef enum {
-    ANYWHERE,
-    AS_WORD,      /* With no letter or digit on either side. */
-    AS_WORD_END,  /* With none after it. */
-    AS_FOLDER,    /* With a slash after it. */
-    OUTSIDE_HASH, /* Not in a long run of letters and digits. */
-} placement;
-
-struct td_pattern {
-    td_str text;
-    size_t context_size;
-    placement placement;
-    td_masked *masked;
-    struct td_pattern *next; /* No longer than this one. */
-};
-
-typedef struct td_pattern pattern;
-
-static bool is_letter(char c) { return td_is_lower(c) || td_is_upper(c); }
-static bool is_alphanumeric(char c) { return is_letter(c) || td_is_digit(c); }
-
 static bool is_distinctive(td_secret secret)
 {
     if (secret.kind == TD_SECRET_WORD)
         return true;
-    size_t shortest = td_str_all(secret.value, td_is_digit) ? 12
-                      : secret.kind == TD_SECRET_USER       ? 3
-                      : td_str_all(secret.value, is_letter) ? 8
-                                                            : 6;
+    size_t shortest = td_str_all(secret.value, td_is_digit)    ? 12
+                      : secret.kind == TD_SECRET_USER          ? 3
+                      : td_str_all(secret.value, td_is_letter) ? 8
+                                                               : 6;
     return (secret.value.size >= shortest || secret.kind == TD_SECRET_PRIVATE_KEY) &&
            !td_str_is_any(secret.value, common_words);
 }
@@ -85,42 +64,31 @@ void td_masker_learn(td_masker *masker, td_secret secret)
         td_table_first(&masker->arena, &((td_masked *)entry->value)->contexts, secret.context);
 }
 
-static size_t chain_of(const char *text)
-{
-    return (size_t)(uint8_t)text[0] << 8 | (uint8_t)text[1];
-}
-
 static void add_pattern(td_masker *masker, td_masked *masked, td_str context, td_str value,
-                        placement where)
+                        td_placement where)
 {
     TD_AUTO(td_buf) text = {0};
     td_buf_add(&text, context);
     td_buf_add(&text, value);
-    pattern *added = TD_NEW(&masker->arena, pattern);
     td_str copy = td_str_copy(&masker->arena, td_buf_str(&text));
-    if (!added || copy.size < 2)
-        return;
-    pattern **link = &masker->patterns[chain_of(copy.data)];
-    while (*link && (*link)->text.size > copy.size)
-        link = &(*link)->next;
-    *added = (pattern){copy, context.size, where, masked, *link};
-    *link = added;
+    td_patterns_add(&masker->arena, &masker->patterns,
+                    (td_pattern){copy, context.size, where, masked});
 }
 
 /* As it was given, and as acme, Acme and ACME. */
 static void add_word_patterns(td_masker *masker, td_masked *masked)
 {
     td_str word = masked->value, none = TD_LITERAL("");
-    placement where = word.size >= SHORTEST_ANYWHERE ? ANYWHERE
-                      : word.size >= 4               ? OUTSIDE_HASH
-                                                     : AS_WORD;
+    td_placement where = word.size >= SHORTEST_ANYWHERE ? TD_ANYWHERE
+                         : word.size >= 4               ? TD_OUTSIDE_HASH
+                                                        : TD_AS_WORD;
     add_pattern(masker, masked, none, word, where);
     const size_t capitals[] = {0, 1, word.size};
     for (size_t i = 0; i < TD_COUNT(capitals); i++) {
         td_str spelling = td_str_copy(&masker->arena, word);
         char *letters = (char *)spelling.data;
         for (size_t at = 0; at < spelling.size; at++)
-            if (is_letter(letters[at]))
+            if (td_is_letter(letters[at]))
                 letters[at] = (char)(at < capitals[i] ? letters[at] & ~0x20 : letters[at] | 0x20);
         add_pattern(masker, masked, none, spelling, where);
     }
@@ -133,12 +101,13 @@ static void add_patterns(td_masker *masker, td_masked *masked)
     if (masked->kind == TD_SECRET_WORD)
         add_word_patterns(masker, masked);
     else if (masked->everywhere)
-        add_pattern(masker, masked, TD_LITERAL(""), value, is_short ? AS_WORD : ANYWHERE);
+        add_pattern(masker, masked, TD_LITERAL(""), value, is_short ? TD_AS_WORD : TD_ANYWHERE);
     if (masked->is_in_code || (is_user && masked->everywhere && is_short))
-        add_pattern(masker, masked, TD_LITERAL("/"), value, AS_FOLDER);
+        add_pattern(masker, masked, TD_LITERAL("/"), value, TD_AS_FOLDER);
     TD_EACH (context, masked->contexts.entries)
         if (!masked->everywhere || is_short || is_user)
-            add_pattern(masker, masked, context->key, value, is_user ? AS_WORD_END : ANYWHERE);
+            add_pattern(masker, masked, context->key, value,
+                        is_user ? TD_AS_WORD_END : TD_ANYWHERE);
 }
 
 td_error *td_masker_prepare(td_masker *masker)
@@ -147,100 +116,19 @@ td_error *td_masker_prepare(td_masker *masker)
         return td_error_new(TD_ERR_LIMIT,
                             "the inputs hold more secrets and user names than the limit of %d",
                             TD_MASKED_VALUE_LIMIT);
-    if (masker->values.entries.count)
-        masker->patterns = td_arena_alloc(&masker->arena, UINT16_MAX + 1, sizeof *masker->patterns);
     TD_TRY(td_checkpoint());
+    masker->patterns.list.count = 0;
     TD_EACH (entry, masker->values.entries)
         add_patterns(masker, entry->value);
+    td_patterns_index(&masker->arena, &masker->patterns);
     return td_checkpoint();
-}
-
-static bool starts_word(td_str text, size_t at)
-{
-    enum { LONGEST_ESCAPE = 24 };
-    if (at == 0 || !is_alphanumeric(text.data[at - 1]))
-        return true;
-    for (size_t size = 2; size <= TD_MIN(at, LONGEST_ESCAPE); size++)
-        if (td_escape_size(td_str_skip(text, at - size)) == size)
-            return true;
-    return false;
-}
-
-static bool is_in_hash(td_str text, size_t at)
-{
-    size_t start = at;
-    while (start && at - start < SHORTEST_HASH && is_alphanumeric(text.data[start - 1]))
-        start--;
-    td_str near = td_str_head(td_str_skip(text, start), SHORTEST_HASH);
-    bool has_lower = false, has_upper = false;
-    for (size_t i = 0; i < near.size; i++) {
-        has_lower |= td_is_lower(near.data[i]);
-        has_upper |= td_is_upper(near.data[i]);
-    }
-    return near.size == SHORTEST_HASH && td_str_all(near, is_alphanumeric) &&
-           has_lower != has_upper;
-}
-
-static bool is_well_placed(const pattern *p, td_str text, size_t at)
-{
-    char next = td_str_at(text, at + p->text.size);
-    switch (p->placement) {
-    case AS_WORD:
-        return !is_alphanumeric(next) && starts_word(text, at);
-    case AS_WORD_END:
-        return !is_alphanumeric(next);
-    case AS_FOLDER:
-        return next == '/';
-    case OUTSIDE_HASH:
-        return !is_in_hash(text, at);
-    default:
-        return true;
-    }
-}
-
-/* How many bytes at `at` are the pattern's, which may have been cut short; 0 if it is not there. */
-static size_t match(const pattern *p, td_str text, size_t at)
-{
-    td_str here = td_str_head(td_str_skip(text, at), p->text.size);
-    size_t same = 2;
-    while (same < here.size && here.data[same] == p->text.data[same])
-        same++;
-    if (same == p->text.size)
-        return is_well_placed(p, text, at) ? same : 0;
-    bool is_clipped = same > p->context_size && same >= SHORTEST_CLIPPED &&
-                      td_str_starts(td_str_skip(text, at + same), "...");
-    return is_clipped ? same : 0;
-}
-
-/* Zero but for the first three, it stands before the first occurrence. */
-typedef struct {
-    const td_masker *masker;
-    td_str text;
-    size_t shortest;
-    const pattern *found;
-    size_t at, size;
-} search;
-
-static bool find_next(search *s)
-{
-    pattern *const *chains = s->masker->patterns;
-    for (size_t at = s->at + s->size; chains && at + 1 < s->text.size; at++) {
-        for (const pattern *p = chains[chain_of(s->text.data + at)]; p; p = p->next) {
-            size_t size = match(p, s->text, at);
-            if (size && size + (p->placement == AS_FOLDER) >= s->shortest) {
-                *s = (search){s->masker, s->text, s->shortest, p, at, size};
-                return true;
-            }
-        }
-    }
-    return false;
 }
 
 static bool replace_all(const td_masker *masker, char *text, size_t size, size_t shortest)
 {
-    search s = {masker, {text, size}, shortest};
-    while (find_next(&s))
-        memcpy(text + s.at + s.found->context_size, s.found->masked->mask,
+    td_search s = {&masker->patterns, {text, size}, shortest};
+    while (td_search_next(&s))
+        memcpy(text + s.at + s.found->context_size, ((const td_masked *)s.found->owner)->mask,
                s.size - s.found->context_size);
     return s.found != NULL;
 }
@@ -286,8 +174,8 @@ const char *td_masked_copy(const td_masker *masker, td_arena *arena, const char 
 
 td_error *td_masker_spare_formats(td_masker *masker)
 {
-    for (search s = {masker, td_str_of(format_words)}; find_next(&s);) {
-        td_masked *masked = s.found->masked;
+    for (td_search s = {&masker->patterns, td_str_of(format_words)}; td_search_next(&s);) {
+        td_masked *masked = s.found->owner;
         if (masked->kind == TD_SECRET_WORD)
             return td_error_new(
                 TD_ERR_USAGE,
@@ -304,7 +192,7 @@ static bool may_be_word(const td_masked *masked)
 {
     return masked->everywhere &&
            (masked->kind == TD_SECRET_USER ||
-            (masked->kind != TD_SECRET_WORD && td_str_all(masked->value, is_letter) &&
+            (masked->kind != TD_SECRET_WORD && td_str_all(masked->value, td_is_letter) &&
              masked->value.size < 20));
 }
 
@@ -353,8 +241,8 @@ static bool is_name_of_setting(td_str key, size_t at, size_t size)
 
 static void spare(td_masker *masker, td_str code, bool (*is_name)(td_str, size_t, size_t))
 {
-    for (search s = {masker, code}; find_next(&s);) {
-        td_masked *masked = s.found->masked;
+    for (td_search s = {&masker->patterns, code}; td_search_next(&s);) {
+        td_masked *masked = s.found->owner;
         if (s.found->context_size == 0 && may_be_word(masked) && is_name(code, s.at, s.size)) {
             masked->everywhere = false;
             masked->is_in_code = true;

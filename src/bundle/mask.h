@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/table.h"
+#include "bundle/patterns.h"
 #include "decode/secrets.h"
 
 #define TD_MASKED_VALUE_LIMIT 20000
@@ -26,8 +27,8 @@ typedef struct {
 /* Zero masks nothing. */
 typedef struct {
     td_arena arena;
-    td_table values;              /* To their td_masked. */
-    struct td_pattern **patterns; /* Chains, by their first two bytes. */
+    td_table values;      /* To their td_masked. */
+    td_patterns patterns; /* Each is owned by a td_masked. */
 } td_masker;
 
 static inline void td_masker_cleanup(td_masker *masker) { td_arena_cleanup(&masker->arena); }

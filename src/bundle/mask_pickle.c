@@ -3,6 +3,7 @@
 #include "bundle/mask.h"
 #include "decode/pickle.h"
 #include "decode/pickle_ops.h"
+#include "decode/secret_names.h"
 
 enum { NESTING_LIMIT = 8, SHORTEST_DATA = 1024 };
 
@@ -16,12 +17,27 @@ typedef struct {
 
 static void visit_pickle(visitor *v, td_str pickle);
 
-static bool is_in_key(char c) { return td_is_dotted(c) || c == '-'; }
-
-/* `key` is the string just before this one, which in a dict is its name. */
-static void visit_key(visitor *v, td_str key, td_str text)
+static bool is_bookkeeping(td_op_action action)
 {
-    if (!td_str_all(key, is_in_key) || !td_is_named_secret(key, text))
+    return action == TD_OP_PUT || action == TD_OP_MEMOIZE || action == TD_OP_FRAME;
+}
+
+/* From protocol 4 on, a class is two plain strings and then the opcode that joins them. */
+static bool is_module_name(td_cursor after)
+{
+    td_pickle_op op = {0};
+    for (int seen = 0; seen < 2; seen += !is_bookkeeping(op.action)) {
+        TD_AUTO(td_error) *damage = td_pickle_op_read(&after, &op);
+        if (damage)
+            return false;
+    }
+    return op.action == TD_OP_STACK_GLOBAL;
+}
+
+/* `key` is the string before this one, which in a dict is its name. */
+static void visit_key(visitor *v, td_str key, td_str text, td_cursor after)
+{
+    if (!td_str_all(key, td_is_in_host) || !td_is_named_secret(key, text) || is_module_name(after))
         return;
     const td_masked *known = v->masker ? td_table_get(&v->masker->values, text) : NULL;
     if (v->finder)
@@ -96,18 +112,49 @@ static bool has_text(td_op_action action)
            action == TD_OP_INSTANCE || action == TD_OP_PERSISTENT_TEXT;
 }
 
-/* A string that comes again is only referred to by its number. */
+/* What the opcodes so far say about the next string. */
 typedef struct {
     td_arena arena;
-    td_strs strings;
-} memo;
+    td_strs memo; /* A string that comes again is only referred to by its number. */
+    td_str last, key;
+    bool in_list; /* All of whose strings have one key. */
+} history;
 
-static void memo_cleanup(memo *m) { td_arena_cleanup(&m->arena); }
+static void history_cleanup(history *h) { td_arena_cleanup(&h->arena); }
+
+/* Up to protocol 2, bytes are a call of _codecs.encode() with their text. */
+static const char bytes_maker[] = "_codecs";
+
+static td_str string_of(const history *h, const td_pickle_op *op)
+{
+    if (op->action == TD_OP_GET && op->number < h->memo.count)
+        return h->memo.items[op->number];
+    bool is_string = op->action >= TD_OP_STRING && op->action <= TD_OP_BYTES;
+    return is_string || td_str_is(op->text, bytes_maker) ? op->text : TD_LITERAL("");
+}
+
+static void follow_keys(visitor *v, history *h, const td_pickle_op *op, td_cursor after)
+{
+    if (op->action == TD_OP_PUT || op->action == TD_OP_MEMOIZE)
+        TD_PUSH(&h->arena, h->memo, h->last);
+    if (op->action == TD_OP_STOP)
+        h->memo.count = 0;
+    if (is_bookkeeping(op->action))
+        return;
+    h->last = string_of(h, op);
+    if (op->action == TD_OP_LIST)
+        h->in_list = td_is_named_secret(h->key, TD_LITERAL("any"));
+    if (op->action == TD_OP_LIST || op->action == TD_OP_MARK || td_str_is(h->last, bytes_maker))
+        return;
+    visit_key(v, h->key, h->last, after);
+    h->in_list &= h->last.size > 0;
+    if (!h->in_list)
+        h->key = h->last;
+}
 
 static void visit_pickle(visitor *v, td_str pickle)
 {
-    TD_AUTO(memo) m = {0};
-    td_str last = TD_LITERAL("");
+    TD_AUTO(history) h = {0};
     v->depth++;
     for (td_cursor cursor = {pickle}; td_cursor_left(&cursor);) {
         size_t start = cursor.offset;
@@ -117,19 +164,9 @@ static void visit_pickle(visitor *v, td_str pickle)
             visit_text(v, td_str_skip(pickle, start));
             break;
         }
-        if (op.action == TD_OP_PUT || op.action == TD_OP_MEMOIZE)
-            TD_PUSH(&m.arena, m.strings, last);
-        if (op.action == TD_OP_PUT || op.action == TD_OP_MEMOIZE || op.action == TD_OP_FRAME)
-            continue;
-        td_str text = has_text(op.action) ? op.text : TD_LITERAL("");
-        if (op.action == TD_OP_GET && op.number < m.strings.count)
-            text = m.strings.items[op.number];
-        if (op.action == TD_OP_STOP)
-            m.strings.count = 0;
-        visit_key(v, last, text);
+        follow_keys(v, &h, &op, cursor);
         if (has_text(op.action))
             visit_string(v, &op);
-        last = text;
     }
     v->depth--;
 }

@@ -66,13 +66,25 @@ bool td_is_cache_hash(td_str name, const char *prefix)
 }
 
 static bool is_base64(char c) { return td_is_word(c) || c == '-'; }
+static bool is_upper_base32(char c) { return td_is_upper(c) || (c >= '2' && c <= '7'); }
+
+/* A run's name may have the length of a hash too, but not its many capitals and few separators. */
+static bool is_base64_hash(td_str name)
+{
+    size_t capitals = 0, separators = 0;
+    for (size_t i = 0; i < name.size; i++) {
+        capitals += td_is_upper(name.data[i]);
+        separators += !td_is_alphanumeric(name.data[i]);
+    }
+    return name.size == 43 && td_str_all(name, is_base64) && capitals >= 6 && separators <= 7 &&
+           strchr("AEIMQUYcgkosw048", name.data[42]);
+}
 
 /* Triton has spelt its hash in base64, base32 and hex. */
 bool td_is_triton_folder(td_str name)
 {
-    return (name.size == 43 || name.size == 52 || name.size == 64 ||
-            (name.size == 32 && td_str_all(name, td_is_hex))) &&
-           td_str_all(name, is_base64);
+    return is_base64_hash(name) || (name.size == 52 && td_str_all(name, is_upper_base32)) ||
+           ((name.size == 32 || name.size == 64) && td_str_all(name, td_is_hex));
 }
 
 typedef struct {
@@ -170,7 +182,7 @@ static td_file_role role_in_package(place at, td_str head)
                                                                        : TD_FILE_UNKNOWN;
 }
 
-static td_file_role role_in_vllm(place at)
+static td_file_role role_in_vllm(place at, td_str head)
 {
     if (td_str_starts_any(at.name, "artifact_shape_|artifact_compile_range_"))
         return TD_FILE_BLOB;
@@ -178,10 +190,14 @@ static td_file_role role_in_vllm(place at)
         return TD_FILE_PICKLE;
     if (td_str_is(at.name, "transformed_code.py") && td_str_has(at.path, "rank_"))
         return TD_FILE_NOTE;
-    return td_str_is(at.name, "vllm_compile_cache.py")    ? TD_FILE_VLLM_INDEX
-           : td_str_is(at.name, "computation_graph.py")   ? TD_FILE_VLLM_GRAPH
-           : td_str_is(at.name, "cache_key_factors.json") ? TD_FILE_VLLM_FACTORS
-                                                          : TD_FILE_UNKNOWN;
+    bool is_factors =
+        td_str_is(at.name, "cache_key_factors.json") ||
+        (td_str_ends(at.name, ".json") && td_str_has(td_str_head(head, 16), "\"code_hash\":") &&
+         td_str_has(head, "\"compiler_hash\":"));
+    return td_str_is(at.name, "vllm_compile_cache.py")  ? TD_FILE_VLLM_INDEX
+           : td_str_is(at.name, "computation_graph.py") ? TD_FILE_VLLM_GRAPH
+           : is_factors                                 ? TD_FILE_VLLM_FACTORS
+                                                        : TD_FILE_UNKNOWN;
 }
 
 /* A full disk leaves a file empty and a crash fills it with zeros, so only its name is left. */
@@ -220,7 +236,7 @@ td_file_role td_file_role_of(td_str path, td_str head)
     role = role ? role : role_in_inductor(at, head);
     role = role ? role : role_in_triton(at, head);
     role = role ? role : role_in_package(at, head);
-    role = role ? role : role_in_vllm(at);
+    role = role ? role : role_in_vllm(at, head);
     role = role ? role : role_of_blank(at, head);
     return role ? role : role_by_content(at, head);
 }

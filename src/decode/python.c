@@ -7,7 +7,6 @@ enum { DEPTH_LIMIT = 100 };
 
 static bool is_blank(char c) { return td_is_space(c) && c != '\n'; }
 static bool is_in_name(char c) { return td_is_dotted(c) || (unsigned char)c >= 0x80; }
-static bool is_quote(char c) { return c == '\'' || c == '"'; }
 
 /* A string that is never closed ends with its line. */
 static size_t string_size(td_str text)
@@ -39,7 +38,7 @@ td_py_token td_py_next_token(td_str *rest)
     td_py_token token = {.space = td_str_take(rest, is_blank)};
     td_str text = *rest;
     char first = td_str_at(text, 0);
-    size_t size = 1, prefix = strchr("rbf", first) && first && is_quote(td_str_at(text, 1));
+    size_t size = 1, prefix = strchr("rbf", first) && first && td_is_quote(td_str_at(text, 1));
     if (text.size == 0) {
         token.kind = TD_PY_END;
     } else if (first == '\n') {
@@ -47,7 +46,7 @@ td_py_token td_py_next_token(td_str *rest)
     } else if (first == '#') {
         token.kind = TD_PY_COMMENT;
         size = td_str_before(text, "\n").size;
-    } else if (prefix || is_quote(first)) {
+    } else if (prefix || td_is_quote(first)) {
         token.kind = TD_PY_STRING;
         size = prefix + string_size(td_str_skip(text, prefix));
     } else if (td_is_digit(first)) {
@@ -244,7 +243,7 @@ td_str td_py_unquoted(const td_py *expression)
 {
     if (!expression || expression->kind != TD_PY_STRING)
         return TD_LITERAL("");
-    td_str text = td_str_skip(expression->text, !is_quote(expression->text.data[0]));
+    td_str text = td_str_skip(expression->text, !td_is_quote(expression->text.data[0]));
     return td_str_head(td_str_skip(text, 1), text.size - TD_MIN(text.size, 2));
 }
 
@@ -267,7 +266,8 @@ bool td_py_is_literal(const td_py *expression)
     case TD_PY_NUMBER:
         return true;
     case TD_PY_STRING:
-        return is_quote(text.data[0]) && text.size > 1 && text.data[0] == text.data[text.size - 1];
+        return td_is_quote(text.data[0]) && text.size > 1 &&
+               text.data[0] == text.data[text.size - 1];
     case TD_PY_NAME:
         return td_str_is_any(text, "True|False|None|inf") ||
                td_str_starts_any(text, "torch.float|torch.bfloat|torch.int|torch.uint");

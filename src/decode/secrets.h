@@ -32,11 +32,4 @@ typedef struct {
 
 void td_find_secrets(td_secret_finder *finder, td_str text);
 
-/* Whether `value` is to be hidden when it is what a variable or a key called `name` holds. */
-bool td_is_named_secret(td_str name, td_str value);
-
-/* The size of the colour code or the escape, such as \n or %2F, that `text` starts with; or 0. Its
- * letters are no part of the next word. */
-size_t td_escape_size(td_str text);
-
 #endif

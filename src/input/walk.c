@@ -20,7 +20,7 @@ typedef struct {
     td_walk *walk;
     td_arena scratch;
     td_window window;
-    td_table visited; /* Devices and inodes, so that links neither loop nor repeat a file. */
+    td_table visited; /* Devices and inodes of folders, so that links do not loop. */
 } walker;
 
 typedef struct {
@@ -43,6 +43,7 @@ static td_error *add(walker *w, place at, td_source source)
     *added = source;
     added->path = at.path;
     added->name = at.name;
+    added->is_named = at.is_input;
     TD_PUSH(w->walk->arena, w->walk->found, added);
     return NULL;
 }

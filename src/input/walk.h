@@ -19,6 +19,7 @@ typedef struct {
     const char *skipped;           /* Why it was not even looked at. */
     const char *damage;            /* What was wrong with the archive or compression around it. */
     size_t input;                  /* Which of the caller's inputs holds it. */
+    bool is_named;                 /* The caller named this very file. */
     bool is_masked; /* It lies in a bundle, so it may differ from the hash in its name. */
 } td_source;
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "decode/python.h"
-#include "decode/secrets.h"
+#include "decode/secret_names.h"
 
 enum { VALUE_WIDTH = 60, LINE_WIDTH = 110, CONTEXT = 15, LEAF_LIMIT = 4 };
 

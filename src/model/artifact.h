@@ -50,7 +50,7 @@ typedef struct {
     td_compile *compile;
     int rank;
     bool is_backward;
-    bool holds_data; /* Weights or other tensor data may be in it. */
+    bool holds_data; /* Weights, or other data of the user's, may be in it. */
     bool is_input;   /* An input file itself, not something taken out of one. */
 
     /* Its bytes are `content`, or else the pieces: joined as a JSON array in the timeline, and as

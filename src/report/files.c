@@ -33,7 +33,7 @@ static const char not_text[] = "it is not text";
 static const char *reason_to_skip(const td_artifact *artifact)
 {
     if (artifact->holds_data)
-        return "it may hold weights or other tensor data";
+        return "it may hold weights or other data";
     if (artifact->kind == TD_KIND_PICKLE || artifact->kind == TD_KIND_BINARY)
         return not_text;
     if (artifact->kind == TD_KIND_TIMELINE)

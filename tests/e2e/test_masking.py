@@ -1,3 +1,4 @@
+import decimal
 import gzip
 import io
 import json
@@ -209,6 +210,22 @@ class Binary(MaskingCase):
                 loaded = pickle.loads(files["inputs/a.pkl"])
                 loaded = loaded if nested is None else pickle.loads(loaded)
                 self.assertEqual([len(text) for text in loaded[1].values()], [18, 37, 16])
+
+    def test_bytes_lists_and_objects_under_a_secret_name(self):
+        secrets = ["Zx81kq7Hd0", "Zx81kq7Hd1", "Zx81kq7Hd2", "Zx81kq7Hd3"]
+        value = {
+            "password": secrets[0].encode(),
+            "passwd": secrets[1].encode(),
+            "api_key": secrets[2:],
+            "secret": decimal.Decimal(1),
+            "after": "kept as it is",
+        }
+        for protocol in range(1, 6):
+            with self.subTest(protocol=protocol):
+                files = self.bundle(self.write("a.pkl", pickle.dumps(value, protocol)))
+                self.assert_hidden(files, *secrets)
+                loaded = pickle.loads(files["inputs/a.pkl"])
+                self.assertEqual((loaded["secret"], loaded["after"]), (1, "kept as it is"))
 
     def test_pickles_past_the_limit_of_nesting_are_masked_as_text(self):
         data = pickle.dumps(f"use {TOKEN} here")
