@@ -159,6 +159,12 @@ static td_error *scan_all(td_dig *dig, const td_sources *sources)
         count = td_sources_in_folder(sources, first);
         bool has_logs = is_logged(&runs, td_str_of(sources->items[first]->path));
         TD_TRY(read_folder(dig, &window, sources->items + first, count, has_logs));
+        if (!has_logs && is_graph_folder(td_str_of(sources->items[first]->path)))
+            dig->blind_spot =
+                (td_remark){sources->items[first],
+                            "A debug folder records no error, so \"ok\" means only that code was "
+                            "written. If the job failed, name its console log too.",
+                            true};
     }
     return NULL;
 }

@@ -17,7 +17,7 @@ static const td_extractor *const extractors[] = {
     &td_bundle_extractor,       /* bundles and extracted folders */
 };
 
-static const td_extractor *claim(const char *path, td_str head)
+static const td_extractor *claim(const char *path, td_str head, bool is_last_look)
 {
     const td_extractor *best = NULL;
     td_match best_match = TD_MATCH_NONE;
@@ -31,7 +31,7 @@ static const td_extractor *claim(const char *path, td_str head)
             best_match = match;
         }
     }
-    return best;
+    return best && best->is_last_resort && !is_last_look ? NULL : best;
 }
 
 static td_error *run_extractor(td_dig *dig, const td_extractor *extractor, const td_sources *all)
@@ -53,12 +53,23 @@ static td_error *run_extractor(td_dig *dig, const td_extractor *extractor, const
     return NULL;
 }
 
+static bool is_lfs_pointer(const td_source *source)
+{
+    TD_AUTO(td_window) window = {0};
+    td_str head = {0};
+    if (source->span.file)
+        td_error_free(td_window_whole(&window, td_span_part(source->span, 0, 64), &head));
+    return td_str_starts(head, "version https://git-lfs");
+}
+
 static const char *why_unrecognised(td_dig *dig, const td_sources *found)
 {
     static const char advice[] = "To record a trace, run the job with TORCH_TRACE=some/folder";
     TD_EACH (source, *found)
         if ((*source)->damage)
             return (*source)->damage;
+    if (found->count == 1 && is_lfs_pointer(found->items[0]))
+        return "it is a Git LFS pointer; `git lfs pull` fetches the file itself";
     if (found->count == 0 ||
         (found->count == 1 && found->items[0]->span.size == 0 && !found->items[0]->skipped))
         return td_format(&dig->arena, "it is empty. %s", advice);
@@ -117,8 +128,13 @@ static td_error *read_inputs(td_dig *dig)
     for (size_t i = 0; i < TD_COUNT(extractors); i++)
         TD_TRY(run_extractor(dig, extractors[i], &all));
 
-    TD_EACH (input, dig->inputs)
+    bool has_console = false;
+    TD_EACH (input, dig->inputs) {
         is_known[input->source->input] = true;
+        has_console |= td_same(input->format, "console");
+    }
+    if (dig->blind_spot.text && !has_console && dig->failures.count == 0)
+        TD_PUSH(&dig->arena, dig->remarks, dig->blind_spot);
     for (size_t i = 0; i < count; i++) {
         const char *path = dig->arguments.items[i];
         const td_source whole = {.path = td_same(path, "-") ? "standard input" : path};

@@ -14,6 +14,9 @@ struct td_extractor {
      * unpacked. Otherwise a probe for text would know a tar by the text of its first member. */
     bool probes_archives;
 
+    /* Whether it waits for a longer look at a file, which may show it to be another's. */
+    bool is_last_resort;
+
     /* One of these two is set. Each calls td_dig_add_input() for the files that it understands.
      * Damage is a warning; an error ends the whole dig. */
     td_error *(*scan)(td_dig *dig, td_window *window, const td_source *source);
@@ -29,6 +32,11 @@ extern const td_extractor td_neuron_cache_extractor;
 extern const td_extractor td_neuron_log_extractor;
 extern const td_extractor td_tlparse_extractor;
 extern const td_extractor td_trace_extractor;
+
+/* Reads the console output that lies between a trace's records. `found` is whether there was any.
+ */
+td_error *td_console_scan_among_records(td_dig *dig, td_window *window, const td_source *trace,
+                                        bool *found);
 
 /* How many sources, from number `first` on, lie in the same folder. */
 size_t td_sources_in_folder(const td_sources *sources, size_t first);

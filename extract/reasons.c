@@ -26,10 +26,10 @@ void td_add_graph_break(td_dig *dig, const td_compile *compile, td_str text)
     }
 
     td_str user_stack = td_str_before(text, "Traceback (most recent call last)"), line;
+    td_str message = td_traceback_parse(td_str_skip(text, user_stack.size)).raised.message;
     for (td_frame frame; td_str_next_line(&user_stack, &line);)
         if (td_frame_parse(line, &frame))
             where = td_str_of(td_dig_place(dig, frame));
-    td_str message = td_traceback_parse(td_str_skip(text, user_stack.size)).raised.message;
     reason = td_text_first_line(message.size ? message : text);
     if (td_str_eat(&reason, "Graph break from "))
         td_str_eat_end(&reason, ", consider setting:");

@@ -78,6 +78,12 @@ static td_error *commit(void *context, void *worker, size_t task)
     td_artifact *whole = td_dig_add_input(dig, source, format, f->kind);
     if (!td_dig_wants(dig, TD_SKIP_ENTRIES))
         return NULL;
+    if (td_str_is(td_path_name(td_str_of(source->path)), "archive_format"))
+        TD_PUSH(&dig->arena, dig->remarks,
+                (td_remark){source,
+                            "A .pt2 package. `torchdig inspect` lists its models, and `torchdig "
+                            "check` tests it for damage.",
+                            true});
     if (f->note)
         td_dig_remark(dig, source, f->note);
     if (f->damage)

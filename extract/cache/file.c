@@ -144,7 +144,7 @@ td_error *td_cache_file_decode(const td_dig *dig, td_cache_file *file, const td_
     case TD_FILE_VLLM_FACTORS:
         return td_mapping_open(&file->mapping, source->span);
     case TD_FILE_TORCH_SAVE:
-        describe(file, "A file that torch.save() wrote");
+        describe(file, "A file that torch.save() wrote, which `torchdig check` tests for damage");
         return NULL;
     case TD_FILE_FATBIN:
     case TD_FILE_NEFF:

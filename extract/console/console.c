@@ -10,7 +10,8 @@ static const char signs[] =
     "torch/_dynamo|torch/_inductor|torch/_functorch|torch\\_dynamo|"
     "torch\\_inductor|torch\\\\_|torch._dynamo.exc.|torch._inductor.exc.|"
     "InductorError: |BackendCompilerFailed: | [('|TorchRuntimeError: |neuronx-cc|neuronxcc|"
-    "] torch._|neuron-cc|[NCC_|NEURON_CC_WRAPPER|[__|cache factors: ";
+    "] torch._|neuron-cc|[NCC_|NEURON_CC_WRAPPER|[__|cache factors: |' "
+    "raised:|TORCHDYNAMO_VERBOSE=1 for";
 
 static void td_console_cleanup(td_console *console)
 {
@@ -32,6 +33,8 @@ static void td_console_cleanup(td_console *console)
     }
     td_buf_cleanup(&console->joiner.text);
     td_buf_cleanup(&console->rewritten);
+    td_buf_cleanup(&console->respaced);
+    td_buf_cleanup(&console->reported_type);
     td_buf_cleanup(&console->key);
     td_buf_cleanup(&console->test_file);
     td_neuron_log_cleanup(&console->neuron);
@@ -114,12 +117,46 @@ static void note_kill(td_console *console, td_str line)
                                          td_text_clip(&console->arena, td_str_trim(line), 100));
 }
 
+static void note_tool_error(td_console *console, td_str line)
+{
+    if (td_str_has(line, ": fatal error: "))
+        console->tool_error = td_format(&console->arena, "A C compiler said: %s",
+                                        td_text_clip(&console->arena, td_str_trim(line), 200));
+}
+
+/* A copy from a web page has non-breaking spaces. */
+static td_str with_plain_spaces(td_str line, td_buf *scratch)
+{
+    scratch->size = 0;
+    for (td_str before; td_str_cut(line, "\xC2\xA0", &before, &line); td_buf_putc(scratch, ' '))
+        td_buf_add(scratch, before);
+    if (scratch->size == 0)
+        return line;
+    td_buf_add(scratch, line);
+    return td_buf_str(scratch);
+}
+
+/* A payload may quote a traceback. Its lines have a tab, or the spaces that a paste made of it. */
+static bool belongs_to_trace(td_console *console, td_str line)
+{
+    td_str before, header = line;
+    if (td_trace_header_find(&header, &before)) {
+        console->in_record = td_str_has(header, "\"has_payload\"");
+        return true;
+    }
+    console->in_record &= line.size == 0 || td_str_has_any(line, "\t|  ");
+    return console->in_record || td_str_has(line, "\t");
+}
+
 static td_error *read_line(td_console *console, td_str raw)
 {
     console->line++;
     if (!td_log_line_join(&console->joiner, &raw))
         return NULL;
-    td_str line = td_log_line_clean(raw, &console->scratch), launcher, rest, rewritten = line;
+    td_str line = with_plain_spaces(td_log_line_clean(raw, &console->scratch), &console->respaced);
+    if (console->is_among_records && belongs_to_trace(console, line))
+        return NULL;
+    td_str launcher, rest, rewritten = line;
     td_log_prefix prefix;
     if (td_log_prefix_find(&rewritten, &launcher, &prefix) ||
         (td_log_prefix_rewrite(&rewritten, &console->rewritten) &&
@@ -128,6 +165,7 @@ static td_error *read_line(td_console *console, td_str raw)
         return td_console_take_logged(console, launcher, prefix, rewritten);
     }
     note_kill(console, line);
+    note_tool_error(console, line);
     if (td_console_take_counters(console, line))
         return td_console_end_printouts(console, &(td_str){"", 0});
     if (td_str_cut(line, "torch.compile cache factors: ", &launcher, &rest))
@@ -148,29 +186,65 @@ static td_error *take_line(void *context, td_str raw)
     return NULL;
 }
 
+static td_error *read_lines(td_console *console, td_window *window)
+{
+    td_span text;
+    TD_TRY(td_unicode_text(window, console->source->span, &console->dig->spool, &text));
+    TD_TRY(td_content_lines(window, (td_content){text, 0}, (td_sink){take_line, console}));
+    TD_TRY(td_console_end_messages(console));
+    TD_TRY(td_console_end_printouts(console, NULL));
+    td_console_note_unfinished(console);
+    console->is_ours |= console->cut_error != NULL;
+    return NULL;
+}
+
+static void add_remarks(const td_console *console)
+{
+    td_dig *dig = console->dig;
+    const char *const without_failure[] = {console->cut_error, console->other_error,
+                                           console->kill_notice};
+    for (size_t i = 0; i < TD_COUNT(without_failure); i++)
+        if (without_failure[i] && dig->failures.count == 0)
+            td_dig_remark(dig, console->source, without_failure[i]);
+    /* Triton lets the compiler print for itself, so the exception has only the command. */
+    if (console->tool_error && dig->failures.count &&
+        td_same(dig->failures.items[0].info.type, "CalledProcessError"))
+        td_dig_remark(dig, console->source, console->tool_error);
+}
+
 static td_error *scan(td_dig *dig, td_window *window, const td_source *source)
 {
     TD_AUTO(td_console) console = {.dig = dig, .source = source, .neuron = {dig, source}};
-    td_span text;
-    TD_TRY(td_unicode_text(window, source->span, &dig->spool, &text));
-    TD_TRY(td_content_lines(window, (td_content){text, 0}, (td_sink){take_line, &console}));
-    TD_TRY(td_console_end_messages(&console));
-    TD_TRY(td_console_end_printouts(&console, NULL));
-    td_console_note_unfinished(&console);
+    TD_TRY(read_lines(&console, window));
     bool is_neuron = td_neuron_log_finish(&console.neuron);
-    console.is_ours |=
-        text.size && is_recorded_console(td_str_of(source->path)) && has_trace_beside(dig, source);
+    console.is_ours |= console.line && is_recorded_console(td_str_of(source->path)) &&
+                       has_trace_beside(dig, source);
     if (!console.is_ours && !is_neuron) {
         dig->skipped_files++;
         return NULL;
     }
     td_dig_add_input(dig, source, is_neuron ? "neuron" : "console", TD_KIND_LOG);
-    if (console.other_error && !is_neuron && dig->failures.count == 0)
-        td_dig_remark(dig, source, console.other_error);
-    if (console.kill_notice && dig->failures.count == 0)
-        td_dig_remark(dig, source, console.kill_notice);
+    if (is_neuron)
+        console.other_error = NULL;
+    add_remarks(&console);
     return NULL;
 }
 
-const td_extractor td_console_extractor = {.probe = probe, .scan = scan};
+td_error *td_console_scan_among_records(td_dig *dig, td_window *window, const td_source *trace,
+                                        bool *found)
+{
+    /* As a source of its own, the text is matched with the records as a second log would be. */
+    td_source *source = TD_NEW(&dig->arena, td_source);
+    if (!source)
+        return td_error_no_memory();
+    *source = *trace;
+    source->extractor = &td_console_extractor;
+    TD_AUTO(td_console) console = {dig, source, .is_among_records = true, .neuron = {dig, source}};
+    TD_TRY(read_lines(&console, window));
+    *found = console.is_ours;
+    add_remarks(&console);
+    return NULL;
+}
+
+const td_extractor td_console_extractor = {.probe = probe, .scan = scan, .is_last_resort = true};
 const td_extractor td_neuron_log_extractor = {.probe = probe_neuron_log, .scan = scan};

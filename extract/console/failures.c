@@ -85,7 +85,9 @@ td_error *td_console_add_failure(td_console *console, td_str text, int rank, uin
     td_traceback traceback = td_traceback_parse(text);
     if (traceback.raised.type.size == 0)
         return NULL;
-    const char *by_wrapper = td_stage_of_wrapper(traceback.raised.type);
+    const char *by_wrapper = td_str_starts(text, "torch._inductor.exc.")
+                                 ? "inductor"
+                                 : td_stage_of_wrapper(traceback.raised.type);
     bool is_telling =
         traceback.stage && !(td_same(traceback.stage, "dynamo") && !td_same(by_wrapper, "dynamo"));
     td_failure failure = {
@@ -95,6 +97,7 @@ td_error *td_console_add_failure(td_console *console, td_str text, int rank, uin
             td_dig_place(dig, traceback.user_frame.file.size ? traceback.user_frame : place),
         .source = console->source,
         .is_backward = traceback.is_backward,
+        .is_at_run_time = traceback.is_running,
     };
     if (!logger)
         TD_TRY(find_logger(console, rank, line, &logger));

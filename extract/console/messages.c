@@ -175,12 +175,16 @@ static td_error *read_recompile(const td_message *m)
 
 static td_error *read_recompile_limit(const td_message *m)
 {
-    td_str function = {0};
+    td_str function = {0}, reason;
     td_str_cut(m->body, "function: ", NULL, &function);
     td_dig_remark(m->console->dig, m->console->source,
-                  td_format(&m->console->arena, "%.*s, so %.*s now runs without compiling.",
+                  td_format(&m->console->arena, "%.*s, so %.*s is not compiled again.",
                             TD_FMT(td_str_trim(m->first_line)),
                             TD_FMT(td_text_first_line(function))));
+    if (td_str_cut(m->body, "last reason: ", NULL, &reason))
+        td_dig_remark(m->console->dig, m->console->source,
+                      td_format(&m->console->arena, "Its last recompile: %.*s",
+                                TD_FMT(td_text_first_line(reason))));
     return NULL;
 }
 
@@ -207,6 +211,11 @@ static td_error *read_suppressed_error(const td_message *m)
     traceback = td_str_skip(traceback, td_str_has(traceback, "Traceback (")
                                            ? td_str_find(traceback, "Traceback (")
                                            : 0);
+    if (td_traceback_parse(traceback).raised.type.size == 0)
+        m->console->cut_error = td_format(
+            &m->console->arena,
+            "PyTorch gave up compiling %.*s (%s), and the traceback ends before its exception.",
+            TD_FMT(place.function), td_str_of(td_dig_place(m->console->dig, place)).data);
     /* The next error is another compile's, whether or not that one logs anything. */
     td_error *error = td_console_add_failure(m->console, traceback, m->logger->rank,
                                              m->logger->line, m->logger, place);

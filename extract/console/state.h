@@ -51,11 +51,14 @@ typedef struct {
     const td_source *source;
     td_arena arena;
     td_log_joiner joiner;
-    td_buf scratch, rewritten, key;
+    td_buf scratch, respaced, rewritten, key;
     uint64_t line;
     bool is_ours; /* Something of a compiler's was found. */
     bool after_counters;
-    const char *other_error; /* The last one that has nothing to do with compiling. */
+    bool is_among_records, in_record; /* Of a trace in the same file. */
+    const char *other_error;          /* The last one that has nothing to do with compiling. */
+    const char *cut_error;   /* The last traceback through the compiler that lacks its exception. */
+    const char *tool_error;  /* The last fatal error that a C compiler printed by itself. */
     const char *kill_notice; /* The first line that tells of a signal. */
 
     td_table loggers;         /* By pid and rank. */
@@ -66,6 +69,7 @@ typedef struct {
     td_printout *latest_printout;
     td_buf test_file; /* With `test_line`, the last place of the user's that pytest listed. */
     int test_line;
+    td_buf reported_type; /* What an error report has named on a line of its own. */
     td_neuron_log neuron;
 } td_console;
 

@@ -58,6 +58,9 @@ static td_error *end_printout(td_console *console, td_printout *printout)
     undo_double_spacing(&printout->text);
     td_str text = td_buf_str(&printout->text);
     td_traceback traceback = td_traceback_parse(text);
+    if (traceback.raised.type.size == 0 && td_str_has_any(text, "_dynamo|_inductor|_functorch"))
+        console->cut_error = "It has a traceback through the compiler that ends before its "
+                             "exception. The lines after it name the error.";
     if (!td_is_compile_error(text, &traceback)) {
         note_other_error(console, traceback.raised);
         text = td_buf_str(&printout->cause);
@@ -245,6 +248,9 @@ static td_error *take_unowned(td_console *console, td_str line)
 {
     td_str file, rest;
     uint64_t number;
+    if (td_str_has(line, "Set TORCHDYNAMO_VERBOSE=1 for") && !console->cut_error)
+        console->cut_error = "It has PyTorch's advice on a compile error, but not the traceback "
+                             "above it, which names the error.";
     if (console->latest_printout && is_pytest(console->latest_printout))
         TD_TRY(end_printout(console, console->latest_printout));
     if (!td_str_cut(line, ".py:", &file, &rest) || !td_str_eat_u64(&rest, &number) ||
@@ -260,8 +266,33 @@ static td_error *take_unowned(td_console *console, td_str line)
     return NULL;
 }
 
+/* Applications such as ComfyUI print an error's type apart from its message, or not at all. */
+static td_str with_exception_type(td_console *console, td_str line)
+{
+    td_buf *type = &console->reported_type;
+    td_str before, after;
+    if (td_str_cut(line, "**Exception Type:** ", NULL, &after)) {
+        type->size = 0;
+        td_buf_printf(type, "%.*s: ", TD_FMT(td_str_trim(after)));
+        return TD_LITERAL("");
+    }
+    if (td_str_ends(td_buf_str(type), ": ") &&
+        td_str_cut(line, "**Exception Message:** ", NULL, &after)) {
+        td_buf_add(type, after);
+        return td_buf_str(type);
+    }
+    if (console->open_printouts || !td_str_ends(line, "' raised:") ||
+        !td_str_cut(line, "backend='", &before, &after) ||
+        td_str_has(before, "BackendCompilerFailed"))
+        return line;
+    type->size = 0;
+    td_buf_printf(type, "BackendCompilerFailed: backend='%.*s", TD_FMT(after));
+    return td_buf_str(type);
+}
+
 td_error *td_console_take_printed(td_console *console, td_str line)
 {
+    line = with_exception_type(console, line);
     td_str rest = line, prefix;
     td_printout *owner = find_owner(console, &rest);
     /* What starts behind a further prefix is another process's, or pytest's. */

@@ -43,11 +43,15 @@ static td_error *apply_damaged(const td_trace_step *step)
         warn(step, "cut", "the log ends in the middle of a record");
     else if (record->state == TD_RECORD_BROKEN)
         warn(step, "garbled", "the record's JSON is broken");
-    else if (!trace->after_stray_line || record->has_payload)
-        warn(step, "garbled", "this is not a trace record");
+    else if ((!trace->after_stray_line || record->has_payload) &&
+             trace->strays->lines.count <= TD_WARNINGS_PER_FILE)
+        TD_PUSH(&trace->dig->arena, trace->strays->lines, step->line);
+    trace->strays->may_be_console |= record->is_console_text;
     trace->after_stray_line = record->state == TD_RECORD_STRAY;
 
-    if (!record->has_payload)
+    /* Indented console lines look like a payload whose tabs became spaces. */
+    if (!record->has_payload ||
+        (trace->strays->may_be_console && (record->payload.form & TD_SPACED)))
         return NULL;
     return td_add_payload(trace->dig, step->window, artifact_of(step, TD_LITERAL("garbled_record")),
                           "txt");
@@ -58,6 +62,12 @@ static void check_integrity(const td_trace_step *step)
     if (step->record->integrity != TD_MISMATCH)
         return;
     bool is_cut = step->record->ends_log;
+    if (!is_cut && step->record->payload.span.size == 0) {
+        td_warn(step->trace->dig, step->trace->source, step->line, "checksum",
+                "the lines of %.*s have lost the tab that starts each; use the file, not a paste",
+                TD_FMT(td_str_head(step->name, 100)));
+        return;
+    }
     td_warn(step->trace->dig, step->trace->source, step->line, is_cut ? "cut" : "checksum",
             is_cut ? "the log ends in the middle of %.*s, or that payload was edited"
                    : "%.*s does not match its MD5, so it was edited or damaged",
@@ -131,7 +141,7 @@ static void note_progress(const td_trace_step *step, td_artifact *artifact)
     }
     artifact->is_backward = is_backward(step, kind);
     if (td_str_is(step->name, "aot_backward_graph")) {
-        state->has_backward_graph = true;
+        state->has_backward_graph = step->trace->has_backward_graph = true;
     } else if (td_str_has_any(step->name, "post_grad|fx_graph_runnable|fx_graph_cache_hash")) {
         state->stage = "inductor";
         state->last_was_backward = artifact->is_backward;

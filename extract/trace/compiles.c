@@ -112,10 +112,17 @@ td_error *td_trace_locate(td_trace_step *step)
 
 void td_trace_finish(td_trace *trace)
 {
+    bool has_events = false;
     TD_EACH (entry, trace->processes.entries) {
         td_trace_process *process = entry->value;
-        if (process)
-            td_phases_finish(trace->dig, &process->phases);
+        if (!process)
+            continue;
+        td_phases_finish(trace->dig, &process->phases);
+        has_events |= process->process->has_events;
     }
+    if (trace->has_backward_graph && !has_events)
+        trace->dig->blind_spot =
+            (td_remark){trace->source, "A trace this old does not record a failure in a backward "
+                                       "compile. If the job failed, name its console log too."};
     td_arena_cleanup(&trace->arena);
 }

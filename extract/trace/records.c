@@ -148,6 +148,7 @@ static void read_header(reader *r, td_str line, td_record *record, td_md5_digest
         record->state = TD_RECORD_TOO_LONG;
     } else if (!td_trace_header_eat(&json, &prefix)) {
         record->state = TD_RECORD_STRAY;
+        record->is_console_text = td_str_has_any(line, "Traceback (most|torch/_|torch._");
     } else {
         td_envelope_state state = td_envelope_parse(json, &envelope);
         record->state = state == TD_ENVELOPE_OK       ? TD_RECORD_OK

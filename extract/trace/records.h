@@ -28,6 +28,7 @@ typedef struct {
     td_span envelope, metadata, stack;
     td_event event;
 
+    bool is_console_text; /* Of a stray line. */
     bool has_payload;
     bool ends_log;
     td_content payload;

@@ -24,12 +24,20 @@ typedef struct {
     td_phases phases;
 } td_trace_process;
 
+/* The lines of a log that are not records. They are damage, unless they are console output. */
+typedef struct {
+    const td_source *source;
+    TD_VEC(uint64_t) lines; /* The first of each stretch. */
+    bool may_be_console;
+} td_strays;
+
 typedef struct {
     td_dig *dig;
     const td_source *source;
     td_arena arena;
     td_table processes;
-    bool has_runnable;
+    td_strays *strays;
+    bool has_runnable, has_backward_graph;
 
     /* In PyTorch 2.4 a "process" is a thread, and a forked child knows its parent's names. Each
      * falls back on these, which all of them write to. */

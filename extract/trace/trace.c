@@ -6,7 +6,7 @@
 #define ALWAYS_CHECKED TD_MIB(32)
 
 typedef struct {
-    const td_source *source;
+    td_strays *strays;
     td_span text;
     uint64_t start;
 } chunk_place;
@@ -46,8 +46,9 @@ static td_error *apply_chunk(void *context, void *worker, size_t task)
     td_chunk *chunk = worker;
     const chunk_place *place = &s->chunks.items[task];
     if (place->start == 0) {
-        s->trace = (td_trace){.dig = s->dig, .source = place->source, .after_stray_line = true};
-        td_dig_add_input(s->dig, place->source, "trace", TD_KIND_LOG);
+        s->trace = (td_trace){s->dig, place->strays->source, .strays = place->strays,
+                              .after_stray_line = true};
+        td_dig_add_input(s->dig, place->strays->source, "trace", TD_KIND_LOG);
     }
     TD_EACH (record, chunk->records)
         TD_TRY(td_trace_apply(&s->trace, &chunk->window, record));
@@ -59,18 +60,40 @@ static td_error *apply_chunk(void *context, void *worker, size_t task)
 
 static void release_chunk(void *chunk) { td_chunk_cleanup(chunk); }
 
+static td_error *account_for(td_dig *dig, td_window *window, const td_strays *strays)
+{
+    bool is_console = false;
+    if (strays->may_be_console)
+        TD_TRY(td_console_scan_among_records(dig, window, strays->source, &is_console));
+    TD_EACH (line, strays->lines)
+        if (!is_console)
+            td_warn(dig, strays->source, *line, "garbled", "this is not a trace record");
+    return NULL;
+}
+
 static td_error *scan_all(td_dig *dig, const td_sources *sources)
 {
     TD_AUTO(scanner) s = {.dig = dig};
     TD_AUTO(td_window) window = {0};
-    TD_EACH (source, *sources) {
+    td_strays *strays = td_arena_alloc(&s.arena, sources->count, sizeof *strays);
+    if (!strays)
+        return td_error_no_memory();
+    for (size_t i = 0; i < sources->count; i++) {
+        const td_source *source = strays[i].source = sources->items[i];
         td_span text;
-        TD_TRY(td_trace_text(dig, &window, *source, &text));
+        TD_TRY(td_trace_text(dig, &window, source, &text));
+        /* Removing a launcher's prefixes has also removed the other lines. */
+        strays[i].may_be_console =
+            text.file != source->span.file ||
+            text.offset + text.size != source->span.offset + source->span.size;
         for (uint64_t start = 0; start < text.size; start += TD_CHUNK_SIZE)
-            TD_PUSH(&s.arena, s.chunks, (chunk_place){*source, text, start});
+            TD_PUSH(&s.arena, s.chunks, (chunk_place){&strays[i], text, start});
     }
     td_tasks tasks = {s.chunks.count, &s, sizeof(td_chunk), release_chunk, read_chunk, apply_chunk};
-    return td_dig_run(dig, "Reading traces", tasks);
+    TD_TRY(td_dig_run(dig, "Reading traces", tasks));
+    for (size_t i = 0; i < sources->count; i++)
+        TD_TRY(account_for(dig, &window, &strays[i]));
+    return NULL;
 }
 
 const td_extractor td_trace_extractor = {.probe = probe, .scan_all = scan_all};

@@ -2,8 +2,8 @@
  * libtorchdig reads what PyTorch's compiler leaves behind, and never runs any of it.
  *
  * Open the inputs once with td_dig_open(), then ask questions of the result. The library writes
- * only to the streams and paths that it is given, and never exits. Use a td_dig from one thread at
- * a time; different ones are independent.
+ * only to the streams and paths that it is given and to TMPDIR, and never exits. Use a td_dig from
+ * one thread at a time; different ones are independent.
  *
  * Zero every options structure before filling it: zero is each field's default, and later releases
  * take new fields out of `reserved`. A NULL filter or options pointer means all defaults; other
@@ -42,7 +42,7 @@ enum {
 
 typedef struct {
     unsigned skip; /**< TD_SKIP_* flags. */
-    unsigned jobs; /**< Threads; 0 is one for each core. It never changes a result. */
+    unsigned jobs; /**< Threads; 0 is one a core, up to 16. It never changes a result. */
     /** Optional. Told how far long work on this dig has come: from any thread, one at a time. */
     void (*progress)(void *context, const char *task, uint64_t done, uint64_t total);
     void *progress_context;
@@ -134,6 +134,7 @@ typedef struct {
  * List cache lookups, and the risks in their keys. Needs components.
  *
  * @param[out] unwanted How many of the listed lookups have a state that `fail_on` names.
+ * @return TD_ERR_UNRECOGNISED if `fail_on` is set and no lookup says whether it hit.
  */
 TD_API TD_NODISCARD td_error *td_keys(td_dig *dig, const td_keys_options *options,
                                       const td_printer *printer, size_t *unwanted);
@@ -209,7 +210,7 @@ TD_API TD_NODISCARD td_error *td_verify(const char *path, const td_printer *prin
  * Write one HTML page that works offline. Nothing in it is masked. Needs artifacts, checksums and
  * components.
  *
- * @return TD_ERR_NO_ANSWER if nothing passes the filter.
+ * @return TD_ERR_USAGE if nothing passes the filter.
  */
 TD_API TD_NODISCARD td_error *td_report(td_dig *dig, const td_filter *filter,
                                         const td_target *target, const td_printer *printer);

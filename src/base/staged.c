@@ -19,6 +19,12 @@ td_error *td_write_all(int fd, td_str bytes, const char *name)
     return NULL;
 }
 
+const char *td_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 /* Follows no link and, unlike nftw(), allocates nothing: it also runs when memory has run out. */
 static void remove_tree(int parent, const char *name)
 {

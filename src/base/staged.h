@@ -29,4 +29,7 @@ td_error *td_staged_create(const td_staged *folder, const char *name, int *fd);
 /* Writes all of `bytes`. An error names the file `name`. */
 td_error *td_write_all(int fd, td_str bytes, const char *name);
 
+/* What TMPDIR names, or /tmp. */
+const char *td_temporary_folder(void);
+
 #endif

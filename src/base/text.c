@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <nettle/base16.h>
+
 #include <inttypes.h>
 
 uint32_t td_utf8_next(td_str *text)
@@ -139,4 +141,13 @@ const char *td_text_size(td_arena *arena, uint64_t bytes)
     for (; tenths >= 10000; unit++)
         tenths = (tenths + 500) / 1000;
     return td_format(arena, "%" PRIu64 ".%" PRIu64 " %cB", tenths / 10, tenths % 10, *unit);
+}
+
+td_str td_text_hex(td_arena *arena, td_str bytes)
+{
+    char *digits = td_arena_alloc(arena, BASE16_ENCODE_LENGTH(bytes.size) + 1, 1);
+    if (!digits)
+        return TD_LITERAL("");
+    base16_encode_update(digits, bytes.size, (const uint8_t *)bytes.data);
+    return (td_str){digits, BASE16_ENCODE_LENGTH(bytes.size)};
 }

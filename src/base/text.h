@@ -38,4 +38,6 @@ TD_NEVER_NULL const char *td_text_size(td_arena *arena, uint64_t bytes);
 
 static inline const char *td_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
+td_str td_text_hex(td_arena *arena, td_str bytes);
+
 #endif

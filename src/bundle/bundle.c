@@ -5,6 +5,7 @@
 #include "base/staged.h"
 #include "bundle/choose.h"
 #include "bundle/learn.h"
+#include "bundle/options.h"
 #include "bundle/readme.h"
 #include "bundle/summary.h"
 #include "bundle/tar.h"
@@ -146,12 +147,9 @@ static td_error *hash_item(void *context, void *window, size_t task)
     return NULL;
 }
 
-static void release_window(void *window) { td_window_cleanup(window); }
-
 static td_error *gather(packer *p)
 {
     td_contents *contents = &p->contents;
-    TD_TRY(td_filter_check(contents->filter));
     p->whole = *p->dig;
     narrow(p);
     TD_TRY(td_choose_items(contents, p->dig, p->options));
@@ -163,7 +161,7 @@ static td_error *gather(packer *p)
     add_repro_and_readme(p, &r);
     TD_TRY(add_report(p));
     td_tasks tasks = {contents->items.count, contents,  sizeof(td_window),
-                      release_window,        hash_item, NULL};
+                      td_window_release,     hash_item, NULL};
     return td_dig_run(p->dig, "Hashing", tasks);
 }
 
@@ -285,9 +283,7 @@ static td_error *pack(packer *p, const char **path)
 static td_error *bundle(td_dig *dig, const td_bundle_options *options, const td_target *target,
                         const td_printer *printer)
 {
-    if (options->no_redact && options->mask)
-        return td_error_new(TD_ERR_USAGE,
-                            "--no-redact masks nothing, so it cannot be combined with --mask");
+    TD_TRY(td_bundle_check_options(options, target));
     TD_AUTO(packer) p = {dig, options, *target,
                          options->max_size ? options->max_size : DEFAULT_MAX_SIZE};
     p.contents.filter = &options->filter;

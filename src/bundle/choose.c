@@ -6,10 +6,10 @@
 #include "input/unicode.h"
 #include "model/filter.h"
 
-static const char outside_filter[] = "it is outside --compile and --rank";
-static const char holds_data[] = "it may hold weights or other data (--with-data keeps it)";
+static const char outside_filter[] = "outside --compile and --rank";
+static const char holds_data[] = "may hold weights or other data (kept with --with-data)";
 static const char cannot_mask[] =
-    "it is compressed or checksummed, so it cannot be masked (--no-redact keeps it)";
+    "compressed or checksummed, and so cannot be masked (kept with --no-redact)";
 
 static td_form form_of(const td_artifact *artifact)
 {

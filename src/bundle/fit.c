@@ -86,8 +86,6 @@ static td_error *measure(void *context, void *window, size_t task)
     return NULL;
 }
 
-static void release_window(void *window) { td_window_cleanup(window); }
-
 static td_str bytes_of(const int *rank) { return (td_str){(const char *)rank, sizeof *rank}; }
 
 typedef struct {
@@ -153,7 +151,7 @@ static worth worth_of(const survey *s, const td_item *item)
     }
     if (artifact->compile && td_table_find(&s->repeating_ranks, bytes_of(&artifact->rank)))
         return WORTH_REPEAT;
-    bool is_code = artifact->kind >= TD_KIND_RUNNABLE && artifact->kind <= TD_KIND_AOTI_KERNEL;
+    bool is_code = td_kind_is_code(artifact->kind);
     if (artifact->compile && artifact->compile->status != TD_COMPILE_OK)
         return is_code ? WORTH_FAILING_CODE : WORTH_FAILING_COMPILE;
     if (artifact->kind == TD_KIND_BINARY || artifact->kind == TD_KIND_TIMELINE)
@@ -181,7 +179,7 @@ td_error *td_rank_items(td_contents *contents, uint64_t limit, td_ranking **out)
     TD_SORT(ranking->items, by_worth);
     *out = ranking;
     td_tasks tasks = {ranking->items.count, ranking, sizeof(td_window),
-                      release_window,       measure, NULL};
+                      td_window_release,    measure, NULL};
     return td_dig_run(contents->dig, "Choosing what fits", tasks);
 }
 
@@ -204,7 +202,7 @@ uint64_t td_choose_within(td_contents *contents, const td_ranking *ranking, uint
 {
     static const char repeats[] =
         "a lower rank ran the same compiles, and --max-size leaves no room";
-    static const char no_room[] = "--max-size leaves no room for it";
+    static const char no_room[] = "--max-size leaves no room";
     uint64_t left = budget;
     TD_EACH (r, ranking->items)
         contents->items.items[r->item].omission = buy(r, &left)              ? NULL

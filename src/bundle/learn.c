@@ -137,12 +137,6 @@ static td_error *spare_settings(void *masker, td_str piece)
     return NULL;
 }
 
-static bool is_code(td_kind kind)
-{
-    return kind == TD_KIND_RUNNABLE || kind == TD_KIND_GRAPH || kind == TD_KIND_OUTPUT_CODE ||
-           kind == TD_KIND_KERNEL || kind == TD_KIND_AOTI_WRAPPER || kind == TD_KIND_AOTI_KERNEL;
-}
-
 static td_error *spare_names_in_code(td_masker *masker, const td_contents *contents)
 {
     TD_AUTO(td_window) window = {0};
@@ -151,7 +145,7 @@ static td_error *spare_names_in_code(td_masker *masker, const td_contents *conte
         if (!td_masker_has_words(masker))
             break;
         bool is_key = item->artifact->kind == TD_KIND_CACHE_KEY;
-        if (item->omission || !(is_key || is_code(item->artifact->kind)))
+        if (item->omission || !(is_key || td_kind_is_code(item->artifact->kind)))
             continue;
         pieces.take = is_key ? spare_settings : spare_piece;
         TD_TRY(td_content_stream(&window, item->content, td_line_pieces_sink(&pieces)));
@@ -162,8 +156,7 @@ static td_error *spare_names_in_code(td_masker *masker, const td_contents *conte
 
 static void learn_now(void *masker, td_secret secret) { td_masker_learn(masker, secret); }
 
-td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words,
-                           td_str script)
+td_error *td_learn_words(td_masker *masker, const char *words)
 {
     for (td_str rest = td_str_of(words), word; td_str_next(&rest, ",", &word);) {
         word = td_str_trim(word);
@@ -171,6 +164,13 @@ td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const
             return td_error_new(TD_ERR_USAGE, "'%.*s' is too short to mask", TD_FMT(word));
         td_masker_learn(masker, (td_secret){TD_SECRET_WORD, td_str_head(word, 0), word});
     }
+    return NULL;
+}
+
+td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words,
+                           td_str script)
+{
+    TD_TRY(td_learn_words(masker, words));
     TD_AUTO(job) j = {masker, contents};
     TD_EACH (item, contents->items)
         if (item->artifact->is_input && is_searched(item))

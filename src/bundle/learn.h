@@ -9,4 +9,7 @@
 td_error *td_learn_secrets(td_masker *masker, const td_contents *contents, const char *words,
                            td_str script);
 
+/* Only the comma-separated words that the user gave. */
+td_error *td_learn_words(td_masker *masker, const char *words);
+
 #endif

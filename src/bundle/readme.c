@@ -29,7 +29,7 @@ static void print_bug(td_out *out, const td_dig *dig, const td_findings *finding
 {
     if (findings->count) {
         const td_failure *failure = findings->items[0]->first;
-        td_print(out, "Compiling fails:\n");
+        td_print(out, "%s fails:\n", failure->is_at_run_time ? "Compiled code" : "Compiling");
         print_block(
             out, with_place(out, td_describe_failure(&out->scratch, failure), failure->info.where));
         return;
@@ -72,11 +72,11 @@ void td_write_readme(td_out *out, const td_dig *dig, const char *script, const c
     td_print(out, "### Versions\n");
     const char *versions = td_describe_versions(&out->scratch, dig);
     print_block(out, *versions ? versions : "The logs do not say.");
-    td_print(out,
-             "In the bundle, made by torchdig %s: `report.html` shows it all in a browser, "
-             "`inputs/` holds\n"
-             "the logs, and the other folders what was taken out of them. `manifest.json` lists "
-             "the masked files\n"
-             "and what was left out. Check the files with `sha256sum -c SHA256SUMS`.\n",
-             td_version());
+    td_print(
+        out,
+        "In the bundle, made by torchdig %s, `manifest.json` lists the files, which were masked, "
+        "and\n"
+        "what was left out. Unless it is listed there as omitted, `report.html` shows it all in a\n"
+        "browser, and `inputs/` holds the logs. Check the files with `sha256sum -c SHA256SUMS`.\n",
+        td_version());
 }

@@ -9,6 +9,7 @@
 
 typedef struct {
     const char *path, *problem;
+    const char *cause; /* Optional. */
 } finding;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     td_window window;
     td_table files;          /* A path to its td_source. */
     td_table listed, summed; /* A path to its digest, by the manifest and by SHA256SUMS. */
+    td_table damaged;
     TD_VEC(finding) findings;
 } verifier;
 
@@ -30,6 +32,13 @@ static void verifier_cleanup(verifier *v)
 static void note(verifier *v, const char *path, const char *problem)
 {
     TD_PUSH(&v->arena, v->findings, (finding){path, problem});
+}
+
+/* A cut archive is reported by each layer around it. */
+static void note_damage(verifier *v, const td_source *source)
+{
+    if (td_table_first(&v->arena, &v->damaged, td_str_of(source->path)))
+        TD_PUSH(&v->arena, v->findings, (finding){source->path, "damaged", source->damage});
 }
 
 /* The folder of the topmost manifest or SHA256SUMS, with its final slash. */
@@ -55,7 +64,7 @@ static void index_files(verifier *v, const td_sources *sources, td_str root)
         if (is_inside)
             name = td_str_skip(name, root.size);
         if ((*source)->damage)
-            note(v, (*source)->path, "damaged");
+            note_damage(v, *source);
         else if (!is_inside || td_table_find(&v->files, name))
             note(v, name.data, "added");
         else
@@ -161,7 +170,8 @@ static td_error *report(const verifier *v, const char *path, const td_printer *p
     }
     TD_EACH (found, v->findings) {
         td_print_styled(&out, TD_RED, "%-8s", found->problem);
-        td_print(&out, " %s\n", td_text_clip(&out.scratch, td_str_of(found->path), SIZE_MAX));
+        td_print(&out, " %s%s%s\n", td_text_clip(&out.scratch, td_str_of(found->path), SIZE_MAX),
+                 found->cause ? ": " : "", td_str_of(found->cause).data);
     }
     if (count)
         td_print(&out, "%s has %zu problem%s.\n", path, count, td_plural(count));

@@ -48,7 +48,9 @@ static td_error *examine_library(td_examination *e)
     bool has_header = e->bytes.size >= ELF_HEADER_SIZE;
     TD_TRY(examine_image(
         e, has_header ? "a bus error, or ImportError: cannot read file data" : too_short,
-        has_header ? "ImportError or OSError: invalid ELF header" : too_short));
+        td_is_elf(e->bytes) && has_header ? "a segmentation fault, or ImportError or OSError"
+        : has_header                      ? "ImportError or OSError: invalid ELF header"
+                                          : too_short));
     if (!e->problem.is_error)
         return NULL;
     /* If the damage is in the weights, the library loads, and then its own checks fail. */

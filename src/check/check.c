@@ -12,7 +12,7 @@ typedef struct {
     td_arena arena;
     td_table paths, fx_keys;
     td_table half_read; /* The members of archives that could not be read to their end. */
-    td_findings findings;
+    td_file_problems findings;
 } checker;
 
 typedef struct {
@@ -69,7 +69,7 @@ static void add(checker *c, const char *path, td_problem problem)
     problem.message = keep(c, problem.message);
     problem.symptom = keep(c, problem.symptom);
     problem.remove = keep(c, problem.remove);
-    TD_PUSH(&c->arena, c->findings.list, (td_finding){path, problem});
+    TD_PUSH(&c->arena, c->findings.list, (td_file_problem){path, problem});
     c->findings.errors += problem.is_error;
 }
 

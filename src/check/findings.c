@@ -6,7 +6,7 @@
 
 enum { ERROR_ROWS = 20, WARNING_ROWS = 2 };
 
-void td_put_findings(td_out *out, const td_findings *findings)
+void td_put_findings(td_out *out, const td_file_problems *findings)
 {
     td_put_document(out);
     td_put_uint(out, "files", findings->files);
@@ -31,7 +31,7 @@ static void print_detail(td_out *out, const char *label, const char *text)
                      td_str_of(td_format(&out->scratch, "  %s%s", label, text)));
 }
 
-static void print_finding(td_out *out, const td_finding *found)
+static void print_finding(td_out *out, const td_file_problem *found)
 {
     const td_problem *problem = &found->problem;
     td_print_styled(out, problem->is_error ? TD_RED : TD_YELLOW, "%s",
@@ -48,7 +48,7 @@ static void print_finding(td_out *out, const td_finding *found)
              td_buf_cstr(&word));
 }
 
-void td_print_findings(td_out *out, const td_findings *findings)
+void td_print_findings(td_out *out, const td_file_problems *findings)
 {
     td_table counts = {0};
     for (int errors = 1; errors >= 0; errors--) {

@@ -8,16 +8,16 @@
 typedef struct {
     const char *path;
     td_problem problem;
-} td_finding;
+} td_file_problem;
 
 typedef struct {
-    TD_VEC(td_finding) list;
+    TD_VEC(td_file_problem) list;
     size_t files, errors;
-} td_findings;
+} td_file_problems;
 
-void td_put_findings(td_out *out, const td_findings *findings);
+void td_put_findings(td_out *out, const td_file_problems *findings);
 
 /* Errors first, and only a few of each kind of warning. */
-void td_print_findings(td_out *out, const td_findings *findings);
+void td_print_findings(td_out *out, const td_file_problems *findings);
 
 #endif

@@ -17,7 +17,8 @@ static void print_overview(td_out *out)
              "  torchdig repro trace/ -o repro.py     # a script that fails in the same way\n"
              "  torchdig why monday/ tuesday/         # why did Tuesday's run compile again?\n"
              "  torchdig bundle trace/                # one masked file for a bug report\n"
-             "\n`torchdig COMMAND --help` has options and more examples.\n");
+             "\n`torchdig COMMAND --help` has options and more examples.\n"
+             "`torchdig --generate bash` prints completions; so do zsh and fish.\n");
 }
 
 static void print_command(td_out *out, const cli_command *command)

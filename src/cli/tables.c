@@ -24,7 +24,7 @@ const cli_option cli_options[OPT_COUNT] = {
     [OPT_FAIL_ON] = {"fail-on", 0, "STATES", "exit with 1 on these, such as miss,bypass"},
     [OPT_ALL] = {"all", 'a', NULL, "do not summarise or shorten anything"},
     [OPT_JSON] = {"json", 0, NULL, "print JSON"},
-    [OPT_JOBS] = {"jobs", 'j', "N", "use N threads (default: one for each core)"},
+    [OPT_JOBS] = {"jobs", 'j', "N", "use N threads (default: one a core, up to 16)"},
     [OPT_HELP] = {"help", 'h', NULL, "print this help"},
 };
 

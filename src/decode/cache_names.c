@@ -1,7 +1,6 @@
 #include "decode/cache_names.h"
 
 #include "decode/cache_blob.h"
-#include "decode/components.h"
 #include "decode/elf.h"
 #include "decode/fatbin.h"
 #include "decode/neff.h"

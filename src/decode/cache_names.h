@@ -6,6 +6,8 @@
 
 #define TD_CACHE_HASH_SIZE 51
 
+static inline bool td_is_base32(char c) { return td_is_lower(c) || (c >= '2' && c <= '7'); }
+
 /* SHA-256 in lower-case base32, cut short. */
 typedef struct {
     char text[TD_CACHE_HASH_SIZE + 1];

@@ -1,14 +1,13 @@
 #include "decode/components.h"
 
 #include "base/json.h"
-#include "base/json_skim.h"
 
 static bool read_start(td_str line, td_component_text *out)
 {
     if (!td_str_eat(&line, "["))
         return false;
     out->hash = td_str_take(&line, td_is_base32);
-    if (out->hash.size != TD_KEY_HASH_SIZE || !td_str_eat(&line, "] "))
+    if (out->hash.size != TD_CACHE_HASH_SIZE || !td_str_eat(&line, "] "))
         return false;
     if (td_str_cut(line, ": ", &out->name, &out->value))
         return true;
@@ -33,9 +32,9 @@ bool td_component_next(td_str *rest, td_component_text *out)
     return true;
 }
 
-void td_components_from_json(td_buf *lines, td_str record)
+void td_components_from_json(td_buf *lines, td_str json)
 {
-    TD_AUTO(td_json) *list = td_json_parse(td_skim_member(record, "components"));
+    TD_AUTO(td_json) *list = td_json_parse(json);
     TD_JSON_EACH (item, list) {
         td_buf_puts(lines, cJSON_GetStringValue(item));
         td_buf_putc(lines, '\n');

@@ -159,6 +159,12 @@ td_error *td_elf_file_check(td_elf_file *file)
     TD_TRY(check_range(file, "the program header table", file->header.e_phoff,
                        file->segment_count * gelf_fsize(file->elf, ELF_T_PHDR, 1, EV_CURRENT)));
     TD_TRY(check_segments(file));
+    /* A crash can leave a file with its full size, and zeros where the last blocks should be. */
+    GElf_Shdr names;
+    size_t index = 0;
+    if (file->section_count && elf_getshdrstrndx(file->elf, &index) == 0 && index &&
+        gelf_getshdr(elf_getscn(file->elf, index), &names) && names.sh_type == SHT_NULL)
+        return td_error_new(TD_ERR_MALFORMED, "the section header table is filled with zeros");
     return check_sections(file);
 }
 

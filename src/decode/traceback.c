@@ -1,6 +1,7 @@
 #include "decode/traceback.h"
 
 #include "base/text.h"
+#include "decode/cache_names.h"
 
 static const char heading[] = "Traceback (most recent call last):";
 
@@ -57,7 +58,8 @@ bool td_is_user_file(td_str file)
 {
     bool is_package = td_str_has_any(file, "site-packages|dist-packages");
     return file.size && !has_folders(file, "torch/") && !has_folders(file, "triton/") &&
-           (is_package || !has_folders(file, "lib/python3")) &&
+           (is_package ||
+            !(has_folders(file, "lib/python3") || has_folders(file, "lib64/python3"))) &&
            !td_str_starts_any(file, "<frozen|<eval_with_key") &&
            !td_str_has(file, "torchinductor_");
 }
@@ -80,6 +82,9 @@ bool td_exception_parse(td_str text, td_exception *out)
     if (!td_str_all(type, td_is_word) || td_is_digit(type.data[0]) ||
         (text.size && (has_message ? !td_is_space(next) : next != '\n' && next != '\r')))
         return false;
+    /* Source lines such as "else:" or "raise" have the form of one, where indentation was lost. */
+    if (!td_is_upper(type.data[0]) && td_str_trim(td_str_before(text, "\n")).size == 0)
+        return false;
     *out = (td_exception){type, td_str_trim(text)};
     return true;
 }
@@ -92,6 +97,14 @@ static void note_frame(td_traceback *traceback, td_frame frame)
             traceback->user_frame = frame;
         return;
     }
+    if (td_str_is_any(frame.function,
+                      "compile_fx|_compile_fx_inner|compile_to_module|compile_inner"))
+        traceback->is_compiling = true;
+    if (td_str_is(frame.function, "call") &&
+        td_is_cache_hash(
+            td_str_before(td_str_tail(frame.file, TD_CACHE_HASH_SIZE + strlen("c.py")), ".py"),
+            "c"))
+        traceback->is_running = !traceback->is_compiling;
     if (td_str_is_any(frame.function, "bw_compiler|compile_fx_backward|_backward_impl"))
         traceback->is_backward = true;
     bool in_inductor = has_folders(frame.file, "torch/_inductor/");
@@ -162,6 +175,7 @@ static td_str without_advice(td_str message)
         "\nSet TORCHDYNAMO_VERBOSE=",
         "\nYou can suppress this exception",
         "\nMinifier script written to",
+        "\n## Stack Trace",
     };
     for (size_t i = 0; i < TD_COUNT(trailers); i++)
         message = td_str_before(message, trailers[i]);
@@ -206,6 +220,9 @@ td_str td_exception_detail(td_str message)
             td_str_rcut(severity, ": ", NULL, &severity);
             return td_str_trim(td_str_skip(line, error - (td_str_is(severity, "fatal") ? 5 : 0)));
         }
+        /* Triton quotes the kernel, points into it, and only then says what is wrong. */
+        if (td_str_is(line, "^") && td_str_has(td_text_first_line(message), "("))
+            return td_text_first_line(message);
         td_str got;
         if (td_str_cut(line, "): got ", NULL, &got))
             return got;

@@ -20,6 +20,8 @@ typedef struct {
     td_frame user_frame; /* The last line of the user's own; its file is empty if there is none. */
     const char *stage;   /* The part of the compiler that the frames lead into, or NULL. */
     bool is_backward;
+    bool is_compiling; /* A frame shows that a compile was under way. */
+    bool is_running;   /* The frames lead into compiled code, and no compile called it. */
 } td_traceback;
 
 /* Reads the last of the chained tracebacks in `text`. */

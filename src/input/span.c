@@ -22,9 +22,8 @@ void td_spool_close(td_file *spool)
 
 static td_error *open_overflow(td_file *spool)
 {
-    const char *folder = getenv("TMPDIR");
     TD_AUTO(td_buf) path = {0};
-    td_buf_printf(&path, "%s/torchdig-XXXXXX", folder && *folder ? folder : "/tmp");
+    td_buf_printf(&path, "%s/torchdig-XXXXXX", td_temporary_folder());
     TD_TRY(td_checkpoint());
     spool->overflow_fd = mkostemp(path.data, O_CLOEXEC);
     if (spool->overflow_fd < 0)

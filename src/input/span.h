@@ -54,6 +54,9 @@ typedef struct {
 
 void td_window_cleanup(td_window *window);
 
+/* The same, for a window that is the worker of a task. */
+static inline void td_window_release(void *window) { td_window_cleanup(window); }
+
 /* Bytes of `span` from `at`: `wanted` or more, unless the span ends first. They are valid until
  * the window is next used. */
 td_error *td_window_read(td_window *window, td_span span, uint64_t at, size_t wanted, td_str *out);

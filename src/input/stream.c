@@ -87,3 +87,10 @@ void td_span_stream_cleanup(td_span_stream *self)
     td_stream_cleanup(&self->stream);
     td_window_cleanup(&self->window);
 }
+
+td_error *td_stream_take_error(td_stream *stream)
+{
+    td_error *error = stream->error;
+    stream->error = NULL;
+    return error;
+}

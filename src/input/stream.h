@@ -25,6 +25,9 @@ td_str td_stream_peek(td_stream *stream, size_t wanted);
 /* The next bytes, valid until the next call; empty at the end. */
 td_str td_stream_read(td_stream *stream);
 
+/* What ended the stream early, which is then the caller's; or NULL. */
+td_error *td_stream_take_error(td_stream *stream);
+
 /* Copies what is left into the spool. */
 td_error *td_stream_spool(td_stream *stream, td_file *spool, td_span *out);
 

@@ -80,7 +80,7 @@ static place decompressed(walker *w, place at)
     return at;
 }
 
-static const td_extractor *claim(const walker *w, place at, td_str head)
+static const td_extractor *claim(const walker *w, place at, td_str head, bool is_last_look)
 {
     if (!w->walk->claim)
         return NULL;
@@ -90,7 +90,7 @@ static const td_extractor *claim(const walker *w, place at, td_str head)
         td_str_rcut(path, ".", &path, NULL);
     TD_AUTO(td_buf) name = {0};
     td_buf_add(&name, path);
-    return w->walk->claim(td_buf_cstr(&name), td_unicode_head(head, &scratch));
+    return w->walk->claim(td_buf_cstr(&name), td_unicode_head(head, &scratch), is_last_look);
 }
 
 static bool should_unpack(const walker *w, place at, td_str head)
@@ -169,30 +169,23 @@ static td_error *unpack(walker *w, place at, td_stream *stream, td_span span)
     return visit_zip(w, at, span);
 }
 
-static td_error *take_stream_error(td_stream *stream)
-{
-    td_error *error = stream->error;
-    stream->error = NULL;
-    return error;
-}
-
 static td_error *visit_stream(walker *w, place at, td_stream *stream)
 {
     td_str head = td_stream_peek(stream, FIRST_LOOK);
-    td_source source = {.extractor = claim(w, at, td_str_head(head, FIRST_LOOK))};
+    td_source source = {.extractor = claim(w, at, td_str_head(head, FIRST_LOOK), false)};
     if (!source.extractor && should_unpack(w, at, head)) {
         TD_TRY(absorb(w, at, unpack(w, at, stream, (td_span){0})));
-        return absorb(w, at, take_stream_error(stream));
+        return absorb(w, at, td_stream_take_error(stream));
     }
     if (!source.extractor && w->walk->claim) {
         head = td_stream_peek(stream, TD_PROBE_LIMIT);
-        source.extractor = claim(w, at, td_str_head(head, TD_PROBE_LIMIT));
+        source.extractor = claim(w, at, td_str_head(head, TD_PROBE_LIMIT), true);
     }
     source.span.size = head.size;
     if (source.extractor || !w->walk->claim)
         TD_TRY(td_stream_spool(stream, w->walk->spool, &source.span));
     TD_TRY(add(w, at, source));
-    return absorb(w, at, take_stream_error(stream));
+    return absorb(w, at, td_stream_take_error(stream));
 }
 
 static td_error *visit_file(walker *w, place at, uint64_t size)
@@ -204,16 +197,16 @@ static td_error *visit_file(walker *w, place at, uint64_t size)
     td_source source = {.span = {file, 0, size}};
     td_str head;
     TD_TRY(td_window_whole(&w->window, td_span_part(source.span, 0, FIRST_LOOK), &head));
-    source.extractor = claim(w, at, head);
+    source.extractor = claim(w, at, head, size <= FIRST_LOOK);
     if (!source.extractor && should_unpack(w, at, head)) {
         TD_AUTO(td_span_stream) reader = {0};
         td_stream *stream = td_span_stream_open(&reader, source.span);
         TD_TRY(absorb(w, at, unpack(w, at, stream, source.span)));
-        return take_stream_error(stream);
+        return td_stream_take_error(stream);
     }
     if (!source.extractor && w->walk->claim && size > FIRST_LOOK) {
         TD_TRY(td_window_whole(&w->window, td_span_part(source.span, 0, TD_PROBE_LIMIT), &head));
-        source.extractor = claim(w, at, head);
+        source.extractor = claim(w, at, head, true);
     }
     return add(w, at, source);
 }

@@ -30,7 +30,7 @@ typedef struct {
     td_file *spool;
     /* Says who wants a file that begins with `head`. Without it every file is kept, and nothing
      * inside the input itself is unpacked. */
-    const td_extractor *(*claim)(const char *path, td_str head);
+    const td_extractor *(*claim)(const char *path, td_str head, bool is_last_look);
     td_sources found;
 } td_walk;
 

@@ -1,5 +1,6 @@
 /* What save_cache_artifacts() returns, or a standalone artifact: the entries in it. */
 #include "decode/cache_blob.h"
+#include "base/text.h"
 #include "inspect/inspector.h"
 
 static bool probe(td_str path, td_str bytes)
@@ -10,10 +11,7 @@ static bool probe(td_str path, td_str bytes)
 
 static td_value *hexadecimal(td_arena *arena, td_str bytes)
 {
-    TD_AUTO(td_buf) text = {0};
-    for (size_t i = 0; i < bytes.size; i++)
-        td_buf_printf(&text, "%02x", (uint8_t)bytes.data[i]);
-    return td_value_string(arena, td_str_copy(arena, td_buf_str(&text)));
+    return td_value_string(arena, td_text_hex(arena, bytes));
 }
 
 static td_value *describe_entry(td_arena *arena, const td_blob_entry *entry)

@@ -63,9 +63,7 @@ static td_error *spool_pipe(td_file *spool, int fd, const char *path)
         TD_TRY(td_stream_spool(stream, spool, &span));
     else
         TD_TRY(td_spool_add(spool, head, &span));
-    td_error *error = stream->error;
-    stream->error = NULL;
-    return error;
+    return td_stream_take_error(stream);
 }
 
 static td_error *open_file(td_file *file, const char *path)

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "decode/neff.h"
 #include "input/archive.h"
 #include "input/gzip.h"
@@ -13,10 +14,7 @@ enum { GROWTH_LIMIT = 1100 };
 
 static void put_hex(td_arena *arena, td_value *dict, const char *key, td_str bytes)
 {
-    TD_AUTO(td_buf) hex = {0};
-    for (size_t i = 0; i < bytes.size; i++)
-        td_buf_printf(&hex, "%02x", (uint8_t)bytes.data[i]);
-    td_field_text(arena, dict, key, td_str_copy(arena, td_buf_str(&hex)));
+    td_field_text(arena, dict, key, td_text_hex(arena, bytes));
 }
 
 static void put_header(td_arena *arena, td_value *header, const td_neff *neff)
@@ -43,13 +41,6 @@ static uint64_t drain(td_stream *stream, uint64_t limit)
     return size;
 }
 
-static td_error *take_error(td_stream *stream)
-{
-    td_error *error = stream->error;
-    stream->error = NULL;
-    return error;
-}
-
 static td_error *list_members(td_arena *arena, td_stream *tar, uint64_t room, td_value *members)
 {
     TD_AUTO(td_archive) archive = {0};
@@ -72,7 +63,7 @@ static td_error *list_members(td_arena *arena, td_stream *tar, uint64_t room, td
                 TD_ERR_LIMIT, "members unpack past the limit of %d times their size", GROWTH_LIMIT);
         room -= size;
         td_field_uint(arena, row, "size", size);
-        TD_TRY(take_error(&archive.member));
+        TD_TRY(td_stream_take_error(&archive.member));
     }
 }
 
@@ -94,7 +85,7 @@ static td_error *put_members(td_inspection *inspection, const td_neff *neff)
     if (!failed->error)
         return error;
     td_error_free(error); /* It only followed from the stream's. */
-    return take_error(failed);
+    return td_stream_take_error(failed);
 }
 
 static td_error *describe(td_inspection *inspection)

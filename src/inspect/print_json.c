@@ -1,5 +1,6 @@
 /* Plain data as the same JSON, and all else as an object whose first key is a tag. */
 #include "base/json_out.h"
+#include "base/text.h"
 #include "inspect/printing.h"
 
 enum { BYTES_SHOWN = 64, LONGEST_ESCAPE = 6, LONGEST_KEY = 4096 };
@@ -77,13 +78,9 @@ static bool has_plain_keys(const td_value *dict)
 static void put_bytes(td_out *out, td_str bytes)
 {
     td_str shown = td_str_head(bytes, out->printer.all ? SIZE_MAX : BYTES_SHOWN);
-    TD_AUTO(td_buf) hex = {0};
-    for (size_t i = 0; i < shown.size; i++) {
-        td_buf_putc(&hex, "0123456789abcdef"[(uint8_t)shown.data[i] >> 4]);
-        td_buf_putc(&hex, "0123456789abcdef"[shown.data[i] & 15]);
-    }
+    TD_AUTO(td_arena) scratch = {0};
     td_put_uint(out, "$bytes", bytes.size);
-    td_put_str(out, "hex", td_buf_str(&hex));
+    td_put_str(out, "hex", td_text_hex(&scratch, shown));
 }
 
 static void put_object(td_printing *p, const td_value *object, const td_place *place)

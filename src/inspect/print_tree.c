@@ -1,10 +1,10 @@
 /* A value as indented lines. What fits on the rest of its line stays there. */
 #include "base/text.h"
+#include "base/wrap.h"
 #include "inspect/one_line.h"
 #include "inspect/printing.h"
 
 enum {
-    WIDTH = 80,
     NARROWEST = 24, /* However little of a line is left. */
     DEEPEST_INDENT = 40,
     LONGEST_LABEL = 72,
@@ -25,7 +25,10 @@ static size_t indent(td_printing *p)
     return columns;
 }
 
-static size_t width_after(size_t used) { return WIDTH - TD_MIN(used, (size_t)(WIDTH - NARROWEST)); }
+static size_t width_after(size_t used)
+{
+    return TD_LINE_WIDTH - TD_MIN(used, (size_t)(TD_LINE_WIDTH - NARROWEST));
+}
 
 static void print_clipped(td_printing *p, td_str text, size_t width)
 {

@@ -58,9 +58,7 @@ static td_error *read_member(td_stream *member, td_buf *kept, size_t *allowance)
         if (kept)
             td_buf_add(kept, bytes);
     }
-    td_error *error = member->error;
-    member->error = NULL;
-    return error;
+    return td_stream_take_error(member);
 }
 
 static td_error *verify_members(td_span span)

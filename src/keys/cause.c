@@ -186,11 +186,6 @@ const char *td_cause_between(td_arena *arena, const td_differences *differences,
     return td_str_copy(arena, td_str_trim_end(td_buf_str(&lines))).data;
 }
 
-const char *td_cause_of(td_arena *arena, const td_differences *differences, size_t size, bool all)
-{
-    return td_cause_between(arena, differences, size, TD_MAYBE_RELATED, all);
-}
-
 const char *td_remedy_for_bypass(const char *reason)
 {
     static const char *const remedies[][2] = {

@@ -134,8 +134,7 @@ td_error *td_explain(td_inquiry *inquiry, const td_dig *dig, const td_filter *fi
         if (is_last && is_stored && td_table_find(&written, td_str_of(lookup->key)))
             continue;
         bool is_asked =
-            is_last && !(is_stored && has_logs) &&
-            td_filter_passes(filter, lookup->compile ? lookup->compile->id : NULL, lookup->rank);
+            is_last && !(is_stored && has_logs) && td_filter_passes_lookup(filter, lookup);
         inquiry->lookups += is_asked;
         if (is_asked && lookup->state != TD_STATE_HIT &&
             !(is_stored && td_history_same(history, lookup)))

@@ -268,18 +268,24 @@ static td_error *keys(const td_dig *dig, const td_keys_options *options, const t
     TD_AUTO(td_out) out = td_out_to(printer);
     listing l = {&out, dig, options, .risks = td_find_risks(&out.scratch, dig)};
     *unwanted = 0;
+    bool tells_states = fail_on[TD_STATE_UNKNOWN] || fail_on[TD_STATE_STORED];
     TD_EACH (each, dig->lookups) {
         const td_lookup *lookup = *each;
-        if (td_filter_passes(&options->filter, lookup->compile ? lookup->compile->id : NULL,
-                             lookup->rank) &&
+        if (td_filter_passes_lookup(&options->filter, lookup) &&
             (!options->key || td_str_starts(td_str_of(lookup->key), options->key))) {
             TD_PUSH(&out.scratch, l.lookups, lookup);
             *unwanted += fail_on[lookup->state];
+            tells_states |= lookup->state != TD_STATE_UNKNOWN && lookup->state != TD_STATE_STORED;
         }
     }
     if (options->key && l.lookups.count == 0)
         return td_error_new(TD_ERR_USAGE, "no key starts with '%s'; `torchdig keys` lists them",
                             options->key);
+    if (options->fail_on && !tells_states)
+        return td_error_new(TD_ERR_UNRECOGNISED,
+                            "--fail-on has nothing to judge: no lookup%s says whether it hit. A "
+                            "trace does, from PyTorch 2.6 on",
+                            td_filter_is_set(&options->filter) ? " that fits the filter" : "");
     (printer->json ? put_json : print_text)(&l);
     if (*unwanted && !printer->json)
         td_print(&out, "%zu lookup%s match%s --fail-on %s.\n", *unwanted, td_plural(*unwanted),

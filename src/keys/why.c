@@ -68,7 +68,7 @@ static const char *outcome_of(const td_explanation *explanation)
     if (explanation->verdict == TD_BYPASSED)
         return "bypass";
     bool may_have_hit =
-        explanation->verdict == TD_SAME_KEY && explanation->lookup->state == TD_STATE_UNKNOWN;
+        explanation->verdict != TD_CHANGED && explanation->lookup->state == TD_STATE_UNKNOWN;
     return may_have_hit ? "unknown" : "miss";
 }
 

@@ -29,6 +29,11 @@ typedef enum {
     TD_KIND_COUNT
 } td_kind;
 
+static inline bool td_kind_is_code(td_kind kind)
+{
+    return kind >= TD_KIND_RUNNABLE && kind <= TD_KIND_AOTI_KERNEL && kind != TD_KIND_GUARDS;
+}
+
 typedef enum { TD_UNCHECKED, TD_VERIFIED, TD_MISMATCH, TD_INTEGRITY_COUNT } td_integrity;
 
 extern const char *const td_kind_names[TD_KIND_COUNT];

@@ -56,6 +56,13 @@ bool td_filter_passes(const td_filter *filter, const char *compile, int rank)
            listed(filter->rank, td_str_of(digits), td_str_equal);
 }
 
+bool td_filter_passes_lookup(const td_filter *filter, const td_lookup *lookup)
+{
+    const char *id = lookup->compile ? lookup->compile->id : NULL;
+    return td_filter_passes(filter, lookup->state == TD_STATE_STORED ? lookup->key : id,
+                            lookup->rank);
+}
+
 bool td_filter_passes_artifact(const td_filter *filter, const td_artifact *artifact)
 {
     if (!td_filter_is_set(filter))

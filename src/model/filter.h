@@ -12,6 +12,7 @@ td_dig td_narrow_dig(td_arena *arena, const td_dig *dig, const td_filter *filter
 
 bool td_filter_is_set(const td_filter *filter);
 bool td_filter_passes(const td_filter *filter, const char *compile, int rank);
+bool td_filter_passes_lookup(const td_filter *filter, const td_lookup *lookup);
 bool td_filter_passes_artifact(const td_filter *filter, const td_artifact *artifact);
 
 #endif

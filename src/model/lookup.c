@@ -103,10 +103,8 @@ void td_dig_gather_json(td_dig *dig, td_str list)
 
     /* PyTorch 2.4 has an item for each line of a value. */
     dig->component_pool.gathered.count = 0;
-    TD_AUTO(td_json) *items = td_json_parse(list);
     TD_AUTO(td_buf) lines = {0};
-    TD_JSON_EACH (item, items)
-        td_buf_printf(&lines, "%s\n", td_str_of(cJSON_GetStringValue(item)).data);
+    td_components_from_json(&lines, list);
     td_dig_gather_lines(dig, td_buf_str(&lines));
 }
 

@@ -5,8 +5,6 @@
 
 #include "base/text.h"
 
-enum { WARNINGS_PER_FILE = 100 };
-
 const char *const td_status_names[] = {"ok", "failed", "incomplete"};
 
 const char *const td_activity_names[] = {"Dynamo", "AOTAutograd", "Inductor", "Building", "Other"};
@@ -52,13 +50,14 @@ void td_warn(td_dig *dig, const td_source *source, uint64_t line, const char *co
     TD_AUTO(td_buf) text = {0};
     td_buf_printf(&text, "warnings %s", source->path);
     int64_t count = td_table_add(&dig->arena, &dig->identities, td_buf_str(&text), 1);
-    if (count > WARNINGS_PER_FILE + 1)
+    if (count > TD_WARNINGS_PER_FILE + 1)
         return;
 
     text.size = 0;
-    if (count > WARNINGS_PER_FILE) {
+    if (count > TD_WARNINGS_PER_FILE) {
         code = "limit";
-        td_buf_printf(&text, "more than %d warnings; the rest are not listed", WARNINGS_PER_FILE);
+        td_buf_printf(&text, "more than %d warnings; the rest are not listed",
+                      TD_WARNINGS_PER_FILE);
     } else {
         va_list args;
         va_start(args, format);

@@ -1,5 +1,5 @@
 /*
- * What was found. Extractors fill it, and every answer is made from it alone.
+ * What was found. Extractors fill it, and the answers are made from it.
  *
  * All of it lives in the dig's arena. A string that is unknown is NULL, and a number -1. Functions
  * that return a pointer return NULL only when memory has run out.
@@ -65,6 +65,7 @@ typedef struct {
     const td_source *source;
     const char *backend; /* As torch.compile was told. */
     bool is_backward;
+    bool is_at_run_time;     /* The compile went through, and its code raised the error. */
     size_t artifacts_before; /* How many artifacts its compile had when it failed. */
 } td_failure;
 
@@ -86,6 +87,7 @@ typedef struct {
 typedef struct {
     const td_source *source;
     const char *text;
+    bool is_about_folder; /* In which the source is only one file. */
 } td_remark;
 
 struct td_dig {
@@ -104,6 +106,7 @@ struct td_dig {
     TD_VEC(td_lookup *) lookups;
     td_component_pool component_pool;
     TD_VEC(td_remark) remarks;
+    td_remark blind_spot; /* A failure that an input could not show. It counts if no other tells. */
     td_artifacts artifacts;
     td_artifact *timeline;
     TD_VEC(td_warning) warnings;
@@ -129,7 +132,9 @@ static inline bool td_dig_wants(const td_dig *dig, unsigned skip_flag)
 void td_dig_progress(const td_dig *dig, const char *task, uint64_t done, uint64_t total);
 td_error *td_dig_run(const td_dig *dig, const char *task, td_tasks tasks);
 
-/* `line` 0 means the whole file. Only the first hundred for a file are kept. */
+enum { TD_WARNINGS_PER_FILE = 100 };
+
+/* `line` 0 means the whole file. */
 TD_PRINTF(5)
 void td_warn(td_dig *dig, const td_source *source, uint64_t line, const char *code,
              const char *format, ...);

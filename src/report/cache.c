@@ -11,8 +11,7 @@ static void put_lookups(td_report_data *data)
     td_put_array(out, "lookups");
     TD_EACH (each, data->request->dig->lookups) {
         const td_lookup *lookup = *each;
-        const char *id = lookup->compile ? lookup->compile->id : NULL;
-        if (!td_filter_passes(data->request->filter, id, lookup->rank))
+        if (!td_filter_passes_lookup(data->request->filter, lookup))
             continue;
         td_put_array(out, NULL);
         td_report_put_compile(data, NULL, lookup->compile);
@@ -47,7 +46,7 @@ static const char *masked_cause(td_report_data *data, td_arena *arena, td_inquir
     TD_EACH (each, differences)
         *each =
             (td_difference){masked(data, arena, each->before), masked(data, arena, each->after)};
-    return td_cause_of(arena, &differences, inquiry->comparer.held.count, false);
+    return td_describe_cause(inquiry, arena, cause->first, &differences, false);
 }
 
 static void put_cause(td_report_data *data, td_inquiry *inquiry, td_cause *cause)

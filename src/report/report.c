@@ -20,7 +20,7 @@ static td_error *save(const td_dig *dig, const td_filter *filter, const td_targe
     TD_TRY(td_checkpoint());
     if (td_filter_is_set(filter) &&
         view.compiles.count + view.failures.count + artifacts.count == 0)
-        return td_error_new(TD_ERR_NO_ANSWER, "nothing passes the filter; `torchdig ls` lists all");
+        return td_error_new(TD_ERR_USAGE, "nothing passes the filter; `torchdig ls` lists all");
 
     TD_TRY(td_dig_protect_inputs(dig, target->path));
     TD_AUTO(td_staged) file = {0};

@@ -10,7 +10,7 @@ typedef struct {
     td_str name;
     const td_py *value; /* NULL for a mutated argument that is not passed as itself. */
     const char *type;
-    bool is_keyword, is_mutated;
+    bool is_mutated;
 } parameter;
 
 typedef struct {
@@ -73,7 +73,7 @@ static const char *type_of(call *c, const td_py *value)
 
 static void add_parameter(call *c, td_str name, const td_py *value, const char *type)
 {
-    parameter added = {name, value, type ? type : type_of(c, value), name.size > 0, type != NULL};
+    parameter added = {name, value, type ? type : type_of(c, value), type != NULL};
     if (name.size == 0)
         added.name = td_str_of(td_format(&c->arena, "a%zu", c->parameters.count));
     TD_PUSH(&c->arena, c->parameters, added);

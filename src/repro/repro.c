@@ -35,7 +35,7 @@ static td_error *repro(td_dig *dig, const td_repro_options *options, const td_ta
     TD_TRY(td_script_make(dig, options, &script));
     if (target->path)
         TD_TRY(save(dig, &script, target));
-    const td_source about = {.path = target->path ? target->path : "the script"};
+    const td_source about = {.path = target->path ? target->path : "repro"};
     for (td_str rest = td_buf_str(&script.cautions), line; td_str_next_line(&rest, &line);)
         td_warn(dig, &about, 0, "repro", "%.*s", TD_FMT(line));
 

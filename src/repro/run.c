@@ -37,25 +37,34 @@ static td_trial judge(td_arena *arena, const td_script *script, bool raw, int st
     td_exception error = td_exception_unwrap(td_traceback_parse(output).raised);
     bool fits =
         failure ? td_str_is(error.type, failure->info.type) : !raw && td_str_has(output, "judged");
-    if (td_str_has(error.message, "No module named 'torch'"))
-        return (td_trial){TD_OTHER_ERROR,
-                          "this Python has no PyTorch; name one that has with --python"};
+
     td_str message = td_text_first_line(error.type.size ? error.message : output);
     const char *detail = td_format(arena, "%.*s%s%s", TD_FMT(error.type),
                                    error.type.size ? ": " : "", td_text_clip(arena, message, 200));
     return (td_trial){fits && WEXITSTATUS(status) == 1 ? TD_SAME_ERROR : TD_OTHER_ERROR, detail};
 }
 
+/* In a folder of its own, since Python imports from beside a script. Never committed, it goes
+ * again. */
+static td_error *save_for_now(td_arena *arena, const td_script *script, td_staged *folder,
+                              const char **path)
+{
+    td_target target = {td_format(arena, "%s/torchdig-run", td_temporary_folder()), .force = true};
+    TD_TRY(td_staged_folder(folder, &target));
+    *path = td_format(arena, "%s/repro.py", folder->temporary);
+    int fd;
+    TD_TRY(td_staged_create(folder, "repro.py", &fd));
+    td_error *error = td_write_all(fd, td_buf_str(&script->text), *path);
+    close(fd);
+    return error;
+}
+
 td_error *td_script_run(td_arena *arena, const td_script *script, const char *path,
                         const td_repro_options *options, td_trial *out)
 {
-    /* Never committed, so it goes away again. In this folder, --import finds the user's modules. */
-    TD_AUTO(td_staged) temporary = {0};
-    if (!path) {
-        TD_TRY(td_staged_file(&temporary, &(td_target){.path = "repro.py", .force = true}));
-        TD_TRY(td_write_all(temporary.fd, td_buf_str(&script->text), temporary.temporary));
-        path = temporary.temporary;
-    }
+    TD_AUTO(td_staged) folder = {0};
+    if (!path)
+        TD_TRY(save_for_now(arena, script, &folder, &path));
     const char *const arguments[] = {options->python, "--", path, NULL};
     TD_AUTO(td_buf) output = {0};
     td_child child = {
@@ -68,6 +77,9 @@ td_error *td_script_run(td_arena *arena, const td_script *script, const char *pa
                             td_error_message(cause));
     }
     TD_TRY(error);
+    if (status && td_str_has(td_buf_str(&output), "ModuleNotFoundError: No module named 'torch'"))
+        return td_error_new(TD_ERR_USAGE, "%s has no PyTorch; name a Python that has with --python",
+                            options->python);
     *out = judge(arena, script, options->raw, status, td_buf_str(&output));
     return td_checkpoint();
 }

@@ -335,6 +335,10 @@ td_error *td_script_make(const td_dig *dig, const td_repro_options *options, td_
         return td_error_new(TD_ERR_USAGE, "--raw leaves the script untouched, so it cannot be "
                                           "combined with --device or --import");
     const td_artifact *command = td_find_neuron_command(dig, &options->filter, &out->subject);
+    if (command && (options->graph || options->device || options->imports || options->python))
+        return td_error_new(TD_ERR_USAGE,
+                            "a Neuron compile is repeated by a shell script, which takes no "
+                            "--graph, --device, --import or --run; write it with -o repro.sh");
     if (command)
         return td_write_neuron_script(dig, command, out);
     TD_TRY(td_choose_subject(dig, options, &out->subject));

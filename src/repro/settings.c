@@ -187,7 +187,7 @@ static td_error *read_key(filter *f, const td_artifact *key, bool for_settings)
     TD_TRY(td_plan_load(f->plan, key, &text));
     TD_AUTO(td_buf) lines = {0};
     if (td_str_starts(text, "{")) {
-        td_components_from_json(&lines, text);
+        td_components_from_json(&lines, td_skim_member(text, "components"));
         text = td_buf_str(&lines);
     }
     for (td_component_text component; td_component_next(&text, &component);) {

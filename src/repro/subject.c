@@ -37,6 +37,15 @@ static td_error *explain_no_graph(const td_failure *failure)
 }
 
 /* A real error outranks a frame that fell back to eager, and one with a graph one without. */
+/* A kind narrows the choice to the compiles that left a file of it. */
+static bool has_kind(const td_compile *compile, const td_filter *filter)
+{
+    for (size_t i = 0; filter->kind && compile && i < compile->artifacts.count; i++)
+        if (td_filter_passes_artifact(filter, compile->artifacts.items[i]))
+            return true;
+    return !filter->kind;
+}
+
 static const td_failure *choose_failure(const td_dig *dig, const td_filter *filter)
 {
     const td_failure *best = NULL;
@@ -44,7 +53,8 @@ static const td_failure *choose_failure(const td_dig *dig, const td_filter *filt
     TD_EACH (failure, dig->failures) {
         int score = 2 * !td_failure_is_fallback(failure) + has_any_graph(failure->compile);
         if (score > best_score &&
-            td_filter_passes(filter, failure->info.compile, failure->info.rank)) {
+            td_filter_passes(filter, failure->info.compile, failure->info.rank) &&
+            has_kind(failure->compile, filter)) {
             best = failure;
             best_score = score;
         }
@@ -69,7 +79,9 @@ static const td_compile *choose_compile(const td_dig *dig, const td_filter *filt
     TD_EACH (each, dig->compiles) {
         const td_compile *compile = *each;
         int interest =
-            td_filter_passes(filter, compile->id, compile->rank) ? interest_of(compile) : 0;
+            td_filter_passes(filter, compile->id, compile->rank) && has_kind(compile, filter)
+                ? interest_of(compile)
+                : 0;
         bool wins_tie = best && interest < UNFINISHED &&
                         (!compile->is_stored ||
                          td_str_compare(td_str_of(compile->id), td_str_of(best->id)) < 0);

@@ -82,6 +82,11 @@ static td_error *choose(const td_dig *dig, const td_filter *filter, const char *
         if (++count <= 5)
             td_buf_printf(&examples, "\n  %s", (*artifact)->path);
     }
+    if (count == 0 && dig->bundled_files.entries.count &&
+        td_str_is_any(td_str_of(path), "repro.py|repro.sh|README.md|report.html|manifest.json"))
+        return td_error_new(TD_ERR_USAGE,
+                            "%s is the bundle's own file, and no artifact; get it with `tar xzf`",
+                            path);
     if (count == 0)
         return td_error_new(TD_ERR_USAGE, "no artifact fits %s; `torchdig ls` lists them",
                             path ? path : "the filter");

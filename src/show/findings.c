@@ -71,7 +71,10 @@ const char *td_describe_failure(td_arena *arena, const td_failure *failure)
     const char *stage = failure->info.stage;
     const char *subject = failure->compile
                               ? td_describe_compile(arena, failure->compile)
-                              : td_format(arena, "the job%s", on_rank(arena, failure->info.rank));
+                              : td_format(arena, "%s%s", stage ? "a compile" : "the job",
+                                          on_rank(arena, failure->info.rank));
+    if (failure->is_at_run_time)
+        return td_format(arena, "the code of %s, when it ran", subject);
     if (!stage)
         return subject;
     const char *direction = td_same(stage, "neuron") ? ""

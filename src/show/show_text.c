@@ -3,18 +3,12 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/wrap.h"
 #include "show/findings.h"
 #include "show/show.h"
 #include "show/summary.h"
 
-enum {
-    WIDTH = 80,
-    HEIGHT = 24,
-    ID_WIDTH = 32,
-    FINDING_ROWS = 2,
-    COMPILE_ROWS = 4,
-    REASON_ROWS = 2
-};
+enum { HEIGHT = 24, ID_WIDTH = 32, FINDING_ROWS = 2, COMPILE_ROWS = 4, REASON_ROWS = 2 };
 
 static void print_repeats(td_out *out, const td_finding *finding)
 {
@@ -43,7 +37,7 @@ static void print_message(td_out *out, const td_failure_info *info)
 {
     td_str rest = td_str_of(info->message), line = {0};
     td_str_next_line(&rest, &line);
-    const char *type = td_out_clip(out, info->type, WIDTH - 3);
+    const char *type = td_out_clip(out, info->type, TD_LINE_WIDTH - 3);
     td_print_styled(out, TD_BOLD, "  %s", type);
     td_print(out, "%s", line.size ? ":" : "");
     if (out->printer.all) {
@@ -52,7 +46,7 @@ static void print_message(td_out *out, const td_failure_info *info)
             td_print(out, "    %.*s\n", TD_FMT(line));
         return;
     }
-    td_print_words(out, td_str_of(td_text_clip(&out->scratch, line, 2 * (size_t)WIDTH)),
+    td_print_words(out, td_str_of(td_text_clip(&out->scratch, line, 2 * (size_t)TD_LINE_WIDTH)),
                    strlen(type) + 3, 2);
     td_str detail = td_exception_detail(td_str_of(info->message));
     if (detail.size == 0 && td_str_ends(line, ":"))
@@ -60,13 +54,14 @@ static void print_message(td_out *out, const td_failure_info *info)
     if (detail.size == 0)
         return;
     td_print(out, "    ");
-    td_print_words(out, td_str_of(td_text_clip(&out->scratch, detail, 2 * (size_t)WIDTH)), 4, 4);
+    td_print_words(out, td_str_of(td_text_clip(&out->scratch, detail, 2 * (size_t)TD_LINE_WIDTH)),
+                   4, 4);
 }
 
 static void print_place(td_out *out, const char *where)
 {
     if (where)
-        td_print(out, "  at %s\n", td_out_clip_path(out, where, WIDTH - 5));
+        td_print(out, "  at %s\n", td_out_clip_path(out, where, TD_LINE_WIDTH - 5));
 }
 
 static void print_findings(td_out *out, const td_dig *dig, bool only_first)
@@ -202,8 +197,9 @@ static void print_reasons(td_out *out, const char *heading, const td_reasons *re
     td_print(out, "%zu\n", reasons->count);
     size_t rows = td_out_rows(out, groups.entries.count, REASON_ROWS);
     for (size_t i = 0; i < rows; i++) {
-        td_print(out, "  %s",
-                 td_out_clip(out, ranked[i].key.data, WIDTH - (ranked[i].number > 1 ? 9 : 2)));
+        td_print(
+            out, "  %s",
+            td_out_clip(out, ranked[i].key.data, TD_LINE_WIDTH - (ranked[i].number > 1 ? 9 : 2)));
         if (ranked[i].number > 1)
             td_print_styled(out, TD_DIM, " (%" PRId64 "x)", ranked[i].number);
         td_print(out, "\n");

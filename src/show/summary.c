@@ -58,7 +58,7 @@ void td_print_remarks(td_out *out, const td_dig *dig)
         td_print_section(
             out, "Note",
             td_str_of(td_out_clip(out,
-                                  dig->inputs.count > 1
+                                  dig->inputs.count > 1 && !remark->is_about_folder
                                       ? td_format(&out->scratch, "%s: %s", name, remark->text)
                                       : remark->text,
                                   260)));

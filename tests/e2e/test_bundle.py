@@ -39,6 +39,16 @@ class Bundle(Case):
         self.assertEqual(name, f"torchdig-{digest[:8]}.tar.gz")
 
 
+class Options(Case):
+    def test_the_name_of_another_format_is_refused(self):
+        self.assertIn(".tar.gz", self.refusal("bundle", TRACE, "-o", "b.zip"))
+
+    def test_record_refuses_them_before_the_job_runs(self):
+        for options in (["--mask", "path"], ["--mask", "acme", "--no-redact"], ["-o", "b.zip"]):
+            self.refusal("record", *options, "--", "touch", "ran")
+        self.assertFalse(Path("ran").exists())
+
+
 class ReadBack(Case):
     def findings(self, source):
         shown = self.json("show", source)

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import shutil
 import struct
 import subprocess
@@ -49,6 +50,12 @@ class CheckCase(CacheCase):
 
 
 class Errors(CheckCase):
+    def test_a_binary_whose_last_blocks_are_zeros(self):
+        data = cubin()
+        path = self.write("k.cubin", data[:64] + bytes(len(data) - 64))
+        os.utime(path, (1, 1))
+        self.assertIn("filled with zeros", self.text("check", path, status=1))
+
     def test_each_kind_of_file_cut_emptied_and_zeroed(self):
         files = {
             LIBRARY: cubin(),

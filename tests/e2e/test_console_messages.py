@@ -44,8 +44,10 @@ class Messages(Case):
 
     def test_the_recompile_limit_is_shown(self):
         text = "torch._dynamo hit config.recompile_limit (8)\n   function: 'step' (a.py:3)"
+        text += "\n   last reason: 0/7: size mismatch"
         shown = self.text("show", self.write("a.log", logged(text, "W")), "--all")
-        self.assertIn("'step' (a.py:3) now runs without compiling", " ".join(shown.split()))
+        self.assertIn("'step' (a.py:3) is not compiled again", " ".join(shown.split()))
+        self.assertIn("0/7: size mismatch", shown)
 
     def test_symbols_keep_their_values(self):
         log = logged("create_symbol s7 = 12 for L['x'].size()[0]", "I")

@@ -51,6 +51,15 @@ class FailOn(Case):
         self.assertIn("1 lookup matches --fail-on", text)
         self.assertEqual(len(self.json("keys", log, "--fail-on", "bypass", status=1)["lookups"]), 2)
 
+    def test_it_cannot_pass_by_seeing_nothing(self):
+        for args in ([SAMPLES / "monday/cache"], [MONDAY, "--rank", "9"]):
+            self.assertIn("nothing to judge", self.refusal("keys", *args, "--fail-on", "miss"))
+
+    def test_a_stored_key_is_its_own_compile(self):
+        key = min((SAMPLES / "monday/cache").glob("fxgraph/*/*")).name
+        [found] = self.json("keys", SAMPLES / "monday/cache", "--compile", key[:6])["lookups"]
+        self.assertEqual(found["key"], key)
+
     def test_a_misspelt_state_is_refused(self):
         self.assertIn("no state 'mis'", self.refusal("keys", MONDAY, "--fail-on", "mis"))
 

@@ -227,6 +227,14 @@ class Binary(MaskingCase):
                 loaded = pickle.loads(files["inputs/a.pkl"])
                 self.assertEqual((loaded["secret"], loaded["after"]), (1, "kept as it is"))
 
+    def test_a_projects_own_files_stay_out_unless_they_are_named(self):
+        self.write("job/trace.log", trace_with("a"))
+        rows = self.write("job/rows.pkl", pickle.dumps(["private"]))
+        py_compile.compile(self.write("a.py", "a = 1"), "job/a.pyc", doraise=True)
+        self.assertEqual(set(self.omitted(self.bundle("job"))), {"inputs/rows.pkl", "inputs/a.pyc"})
+        self.assertIn("inputs/rows.pkl", self.bundle("job", "--with-data"))
+        self.assertIn("inputs/rows.pkl", self.bundle(rows))
+
     def test_pickles_past_the_limit_of_nesting_are_masked_as_text(self):
         data = pickle.dumps(f"use {TOKEN} here")
         for _ in range(12):

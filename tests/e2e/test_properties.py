@@ -91,7 +91,7 @@ class Properties(Case):
 
 
 class Threads(Case):
-    """`./run test` also runs these under ThreadSanitizer."""
+    """`./run races` also runs these under ThreadSanitizer."""
 
     def same_for_any_count(self, *args, status=0):
         results = []

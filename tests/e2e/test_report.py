@@ -1,6 +1,7 @@
 """`report`: the page as text, and as Chromium shows it."""
 
 import json
+import os
 import re
 import shutil
 import unittest
@@ -117,7 +118,7 @@ class AsText(ReportCase):
         self.assertIn("add -o", self.refusal("report", log))
         self.assertIn("exists", self.refusal("report", log, "-o", taken))
         self.assertIn("cannot be the output", self.refusal("report", log, "-fo", log))
-        self.assertIn("filter", self.refusal("report", log, "--rank=9", "-o", "r", status=1))
+        self.assertIn("filter", self.refusal("report", log, "--rank=9", "-o", "r"))
         self.assertEqual((log.read_bytes(), taken.read_text()), (original, "mine"))
         self.assertEqual(sorted(Path().iterdir()), [log, taken])
 
@@ -125,8 +126,9 @@ class AsText(ReportCase):
 class InChromium(ReportCase):
     @classmethod
     def setUpClass(cls):
+        if not CHROMIUM and os.environ.get("TORCHDIG_REQUIRE_BROWSER"):
+            raise FileNotFoundError("TORCHDIG_REQUIRE_BROWSER is set, and there is no Chromium")
         if not CHROMIUM:
-            print("Chromium is not installed, so the report is not tested in a browser.")
             raise unittest.SkipTest("Chromium is not installed")
         cls.browser = Browser()
         cls.addClassCleanup(cls.browser.close)

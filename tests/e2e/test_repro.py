@@ -349,10 +349,10 @@ class Refusals(ReproCase):
 
 
 class Running(ReproCase):
-    def run_with(self, code, *options):
+    def run_with(self, code, *options, ask="text"):
         """What --run says when the Python that it starts runs `code`."""
         self.write("python", f"#!{sys.executable} -S\n{code}\n").chmod(0o755)
-        return self.text("repro", FAILING, "--run", "--python", "./python", *options)
+        return getattr(self, ask)("repro", FAILING, "--run", "--python", "./python", *options)
 
     def test_the_outcome_is_one_line(self):
         for code, said in (
@@ -368,5 +368,13 @@ class Running(ReproCase):
         self.assertEqual([path.name for path in Path().iterdir()], ["python"])
 
     def test_a_python_without_pytorch_is_told_from_a_failure(self):
-        said = self.run_with("import runpy, sys; runpy.run_path(sys.argv[-1])")
-        self.assertRegex(said, "^other error: .* no PyTorch.* --python\n$")
+        said = self.run_with("import runpy, sys; runpy.run_path(sys.argv[-1])", ask="refusal")
+        self.assertRegex(said, "no PyTorch.* --python")
+
+    def test_the_script_runs_from_a_folder_of_its_own(self):
+        said = self.run_with("import os, sys; raise KeyError(os.listdir(sys.argv[-1][:-8]))")
+        self.assertIn("['repro.py']", said)
+
+    def test_a_kind_narrows_the_choice_of_compile(self):
+        self.assertEqual(self.json("repro", FAILING, "--kind", "runnable")["compile"], "2/0")
+        self.refusal("repro", FAILING, "--kind", "pickle", status=1)

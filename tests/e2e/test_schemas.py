@@ -76,9 +76,9 @@ class Schemas(Case):
     def test_record_prints_what_bundle_does(self):
         job = ["sh", "-c", 'cp "$0" "$TORCH_TRACE"', sample_log("killed")]
         done = self.torchdig("record", "--json", *job, env={"TMPDIR": ".", "PATH": "/bin"})
-        self.assertEqual(
-            faults("bundle", json.JSONDecoder().raw_decode(done.stderr.decode())[0]), []
-        )
+        kept, result = done.stderr.decode().split("\n", 1)
+        self.assertIn("are kept", kept)
+        self.assertEqual(faults("bundle", json.loads(result)), [])
 
     def test_every_member_is_required_and_typed_and_more_may_come(self):
         for name, whole in self.troubled_documents():

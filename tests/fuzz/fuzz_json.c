@@ -25,5 +25,5 @@ void fuzz(td_str input)
     TD_AUTO(td_json) *parsed = td_json_parse(input);
     td_json_index(parsed, "rank");
     TD_AUTO(td_buf) lines = {0};
-    td_components_from_json(&lines, input);
+    td_components_from_json(&lines, td_skim_member(input, "components"));
 }

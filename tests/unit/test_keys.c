@@ -158,7 +158,8 @@ static void test_fold(void **state)
     td_differences differences = {0};
     for (size_t i = 0; i < MOST_CHANGES && row->changes[i].name; i++)
         TD_PUSH(&arena, differences, difference_of(row->changes[i], sides[i]));
-    assert_str(td_str_of(td_cause_of(&arena, &differences, 600, false)), row->expected);
+    assert_str(td_str_of(td_cause_between(&arena, &differences, 600, TD_MAYBE_RELATED, false)),
+               row->expected);
 }
 
 static text_case remedy_cases[] = {

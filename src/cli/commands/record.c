@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 #include "base/staged.h"
+#include "bundle/options.h"
 #include "cli/cli.h"
 #include "cli/job.h"
-#include "model/filter.h"
+#include "model/model.h"
 
 typedef struct {
     const char *folder, *trace, *console;
@@ -16,14 +17,14 @@ typedef struct {
 /* A job may take hours, so a mistake in the options must show before it starts. */
 static td_error *check_early(const td_bundle_options *options, const td_target *target)
 {
-    TD_TRY(td_filter_check(&options->filter));
+    TD_TRY(td_bundle_check_options(options, target));
     TD_AUTO(td_staged) trial = {0};
     return target->path ? td_staged_file(&trial, target) : NULL;
 }
 
 static td_error *prepare(td_arena *arena, recording *r)
 {
-    const char *parent = td_str_of(getenv("TMPDIR")).size ? getenv("TMPDIR") : "/tmp";
+    const char *parent = td_temporary_folder();
     char absolute[PATH_MAX]; /* The job may change its folder. */
     TD_AUTO(td_buf) name = {0};
     if (!realpath(parent, absolute))
@@ -102,17 +103,25 @@ static void note_trouble(cli_call *call, td_error *error)
     td_error_free(error);
 }
 
+static void tell_folder(const recording *r, bool is_empty)
+{
+    if (!(is_empty && discard(r)))
+        say("The trace and the console text are kept, unmasked, in ", r->folder);
+}
+
 static void conclude(cli_call *call, const recording *r, const td_bundle_options *options,
                      const td_target *target)
 {
     td_error *error = open_recording(call, r);
     bool is_empty = !error && !call->dig;
+    if (call->printer.json) /* Then the result is the last thing printed. */
+        tell_folder(r, is_empty);
     if (is_empty)
         say("torchdig: nothing was compiled, so there is no bundle", "");
     else
         note_trouble(call, error ? error : show_and_bundle(call, options, target));
-    if (!(is_empty && discard(r)))
-        say("The trace and the console text are kept, unmasked, in ", r->folder);
+    if (!call->printer.json)
+        tell_folder(r, is_empty);
 }
 
 static td_error *run(cli_call *call)

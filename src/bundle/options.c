@@ -1,0 +1,21 @@
+#include "bundle/options.h"
+
+#include "bundle/learn.h"
+#include "model/filter.h"
+
+td_error *td_bundle_check_options(const td_bundle_options *options, const td_target *target)
+{
+    if (options->no_redact && options->mask)
+        return td_error_new(TD_ERR_USAGE,
+                            "--no-redact masks nothing, so it cannot be combined with --mask");
+    if (td_str_ends_any(td_str_of(target->path), ".zip|.xz|.zst|.bz2|.7z"))
+        return td_error_new(
+            TD_ERR_USAGE,
+            "a bundle is a gzipped tar, so end its name in .tar.gz and not as %s does",
+            target->path);
+    TD_TRY(td_filter_check(&options->filter));
+    TD_AUTO(td_masker) masker = {0};
+    TD_TRY(td_learn_words(&masker, options->mask));
+    TD_TRY(td_masker_prepare(&masker));
+    return td_masker_spare_formats(&masker);
+}
