@@ -148,8 +148,9 @@ static bool belongs_to_trace(td_console *console, td_str line)
     return console->in_record || td_str_has(line, "\t");
 }
 
-static td_error *read_line(td_console *console, td_str raw)
+static td_error *read_line(void *context, td_str raw)
 {
+    td_console *console = context;
     console->line++;
     if (!td_log_line_join(&console->joiner, &raw))
         return NULL;
@@ -176,21 +177,11 @@ static td_error *read_line(td_console *console, td_str raw)
     return td_console_take_printed(console, td_log_line_unlink(line, &console->rewritten));
 }
 
-/* A file whose lines end in CR alone arrives as one line with no end. */
-static td_error *take_line(void *context, td_str raw)
-{
-    if (td_str_ends(raw, "\n"))
-        return read_line(context, raw);
-    for (td_str line; td_str_next(&raw, "\r", &line);)
-        TD_TRY(read_line(context, line));
-    return NULL;
-}
-
 static td_error *read_lines(td_console *console, td_window *window)
 {
     td_span text;
     TD_TRY(td_unicode_text(window, console->source->span, &console->dig->spool, &text));
-    TD_TRY(td_content_lines(window, (td_content){text, 0}, (td_sink){take_line, console}));
+    TD_TRY(td_span_log_lines(window, text, (td_sink){read_line, console}));
     TD_TRY(td_console_end_messages(console));
     TD_TRY(td_console_end_printouts(console, NULL));
     td_console_note_unfinished(console);

@@ -268,6 +268,8 @@ static td_error *apply_new(const td_trace_step *step)
 td_error *td_trace_apply(td_trace *trace, td_window *window, const td_record *record)
 {
     td_trace_step step = {trace, window, record, .line = trace->lines + record->line + 1};
+    if (record->state == TD_RECORD_BLANK && !record->has_payload)
+        return NULL;
     if (record->state != TD_RECORD_OK)
         return apply_damaged(&step);
     trace->after_stray_line = false;

@@ -146,6 +146,8 @@ static void read_header(reader *r, td_str line, td_record *record, td_md5_digest
     td_str_eat(&json, "\xEF\xBB\xBF"); /* Logs get joined with `cat`. */
     if (line.size == TD_LINE_LIMIT) {
         record->state = TD_RECORD_TOO_LONG;
+    } else if (json.size == 0) {
+        record->state = TD_RECORD_BLANK;
     } else if (!td_trace_header_eat(&json, &prefix)) {
         record->state = TD_RECORD_STRAY;
         record->is_console_text = td_str_has_any(line, "Traceback (most|torch/_|torch._");

@@ -12,6 +12,7 @@
 
 typedef enum {
     TD_RECORD_OK,
+    TD_RECORD_BLANK,
     TD_RECORD_STRAY, /* A line that is no header. */
     TD_RECORD_BROKEN,
     TD_RECORD_TOO_DEEP,

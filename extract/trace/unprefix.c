@@ -163,7 +163,7 @@ td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source,
         return NULL;
     uint64_t start = dig->spool.size;
     TD_AUTO(cleaner) c = {.spool = td_spool_sink(&dig->spool)};
-    TD_TRY(td_content_lines(window, (td_content){*out, 0}, (td_sink){take_line, &c}));
+    TD_TRY(td_span_log_lines(window, *out, (td_sink){take_line, &c}));
     TD_EACH (entry, c.streams.entries)
         TD_TRY(release(&c, entry->value));
     TD_TRY(flush(&c));

@@ -144,3 +144,19 @@ td_error *td_content_lines(td_window *window, td_content content, td_sink sink)
     TD_TRY(td_content_stream(window, content, (td_sink){split_lines, &splitter}));
     return splitter.partial.size ? sink.write(sink.context, td_buf_str(&splitter.partial)) : NULL;
 }
+
+/* A file whose lines end in CR alone arrives as one line with no end. */
+static td_error *split_at_returns(void *context, td_str raw)
+{
+    const td_sink *sink = context;
+    if (td_str_ends(raw, "\n"))
+        return sink->write(sink->context, raw);
+    for (td_str line; td_str_next(&raw, "\r", &line);)
+        TD_TRY(sink->write(sink->context, line));
+    return NULL;
+}
+
+td_error *td_span_log_lines(td_window *window, td_span log, td_sink sink)
+{
+    return td_content_lines(window, (td_content){log, 0}, (td_sink){split_at_returns, &sink});
+}

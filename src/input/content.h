@@ -29,4 +29,7 @@ td_error *td_content_load(td_window *window, td_content content, td_buf *into);
  * TD_LINE_LIMIT comes in pieces. */
 td_error *td_content_lines(td_window *window, td_content content, td_sink sink);
 
+/* As td_content_lines(), also for a log whose lines end in CR alone. Those come without it. */
+td_error *td_span_log_lines(td_window *window, td_span log, td_sink sink);
+
 #endif

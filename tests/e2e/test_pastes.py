@@ -99,6 +99,14 @@ class TraceAndConsole(PasteCase):
         error = traceback("torch._dynamo.exc.Unsupported: no", ("a.py", "f"))
         self.assertEqual(self.failures(artifact("a", error) + logged("hello").encode()), [])
 
+    def test_returns_alone_and_lines_of_spaces(self):
+        trace = sample_log("failing").read_bytes()
+        expected = self.json("show", sample_log("failing"))
+        for changed in (trace.replace(b"\n", b"\r"), trace.replace(b"\nV", b"\n  \nV")):
+            found = self.json("show", self.write("a.log", changed))
+            for member in ("failures", "compiles", "warnings"):
+                self.assertEqual(found[member], expected[member], member)
+
     def test_lost_tabs_are_named(self):
         log = self.write("a.log", (artifact("a", "b") + artifact("c", "d")).replace(b"\t", b"  "))
         self.assertIn("lost the tab", self.json("show", log)["warnings"][0]["message"])
