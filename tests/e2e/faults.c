@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -189,6 +190,8 @@ ssize_t pread(int fd, void *into, size_t size, off_t at)
 
 ssize_t write(int fd, const void *bytes, size_t size)
 {
+    if (fails("ctrl-c", 0))
+        (void)raise(SIGINT);
     return fails("write", ENOSPC) || is_interrupted(&size) ? -1 : NEXT(write)(fd, bytes, size);
 }
 

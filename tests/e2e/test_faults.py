@@ -10,6 +10,7 @@ import marshal
 import os
 import random
 import shutil
+import signal
 import subprocess
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
@@ -136,6 +137,18 @@ class Faults(Case):
         self.torchdig("bundle", log, "-o", "b.tar.gz")
         self.survives("verify", Path("b.tar.gz").resolve())
         self.survives("show", Path("b.tar.gz").resolve())
+
+    def test_ctrl_c_leaves_nothing_half_written(self):
+        self.old_files = {}
+        # A shell makes its background jobs ignore the signal, and that would pass on.
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
+        for command in ("bundle", "extract", "report", "repro"):
+            args = (command, LOG, "-o", "out", "-j", "2")
+            _, _, (writes, *_) = self.run_with("ctrl-c 0", args, b"")
+            for write in {1, writes // 2 + 1, writes}:
+                with self.subTest(command, write=write):
+                    done, files, _ = self.run_with(f"ctrl-c {write}", args, b"")
+                    self.assertEqual((done.returncode, files), (-signal.SIGINT, {}))
 
     def test_report(self):
         self.survives("report", LOG, "-o", "r.html")

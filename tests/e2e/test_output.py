@@ -1,12 +1,8 @@
 import os
-import random
 import resource
-import signal
 import subprocess
-import time
-from pathlib import Path
 
-from support import TORCHDIG, Case, artifact, sample_log, tar_of, tree
+from support import TORCHDIG, Case, sample_log, tar_of, tree
 
 LOG = sample_log("killed")
 WRITERS = (["bundle"], ["extract"], ["repro", "--raw"])
@@ -69,21 +65,3 @@ class Interruptions(Case):
                 done = subprocess.run([TORCHDIG, *args], stdout=full, stderr=subprocess.PIPE)
             self.assertEqual(done.returncode, 2)
             self.assertIn(b"No space left", done.stderr)
-
-    def test_ctrl_c_leaves_nothing_half_written(self):
-        noise = random.Random(1).randbytes(4000)
-        self.write("a.log", b"".join(artifact("x", noise, frame=n) for n in range(3000)))
-        for command in ("bundle", "extract"):
-            with subprocess.Popen(
-                [TORCHDIG, command, "a.log", "-o", command],
-                stdout=subprocess.DEVNULL,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            ) as job:
-                while job.poll() is None and not list(Path().glob(".torchdig-*")):
-                    time.sleep(0.001)
-                job.send_signal(signal.SIGINT)
-            self.assertEqual(list(Path().glob(".torchdig-*")), [])
-            if Path(command).exists():  # The signal came too late, so the output must be whole.
-                self.torchdig("verify", command)
-            else:
-                self.assertEqual(job.returncode, -signal.SIGINT)
