@@ -22,6 +22,8 @@ JOBS = {
     "show": (inputs.long_log, 200, "MB of log", "show in", "tlparse", TLPARSE),
     "extract": (inputs.long_log, 200, "MB of log", "extract in -o out", "tlparse", TLPARSE),
     "why": (inputs.many_ranks, 512, "ranks", "why in", "md5sum", "md5sum in/*"),
+    "why-lookups": (inputs.many_lookups, 10_000, "lookups", "why in", "md5sum", "md5sum in"),
+    "show-console": (inputs.long_console, 100, "MB of console", "show in", "md5sum", "md5sum in"),
     "check": (
         inputs.large_cache,
         50_000,
@@ -71,7 +73,7 @@ def bench(program, name):
         if shutil.which(other_command.split()[0]):
             other_seconds, _ = measure(other_command, Path(large))
             beside = f"{other}, {other_seconds:.2f} s | {other_seconds / seconds:.1f}x"
-    row = f"| `{name}` | {size:,} {unit} | {seconds:.2f} s | {peak} MB | {seconds / tenth:.1f}x"
+    row = f"| `{arguments.split()[0]}` | {size:,} {unit} | {seconds:.2f} s | {peak} MB | {seconds / tenth:.1f}x"
     print(f"{row} | {beside} |", flush=True)
 
 

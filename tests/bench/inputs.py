@@ -73,6 +73,31 @@ def many_ranks(folder, ranks):
                 write_record(out, record, 1000 + rank, {"rank": rank}, payload)
 
 
+def many_lookups(path, lookups):
+    """Each has a key of its own, which differs in the first input's hash and shape."""
+    [miss] = [
+        r for r in read_records("monday") if "fx_graph_cache_miss" in str(r[2].get("artifact"))
+    ]
+    with path.open("wb") as out:
+        for number in range(lookups):
+            name = name_of(b"%d" % number)
+            payload = re.sub(rb'("key": "f)[a-z2-7]{51}', rb"\g<1>" + name, miss[3])
+            payload = re.sub(
+                rb"\[[a-z2-7]{51}(\] example_inputs\[0\].*?Size\(\[)\d+",
+                rb"[%s\g<1>%d" % (name, number),
+                payload,
+                count=1,
+            )
+            write_record(out, miss, 1, {"frame_compile_id": number}, payload)
+
+
+def long_console(path, megabytes):
+    """The failing sample, and then the lines of a training loop."""
+    line = b"step 100 loss 0.1234 lr 3e-4 tokens/s 123456 grad_norm 1.2345 memory 12.3GiB\n"
+    failure = (SAMPLES / "failing/console.log").read_bytes()
+    path.write_bytes(failure + line * (megabytes * 1_000_000 // len(line)))
+
+
 def large_cache(folder, files):
     """Mostly generated code, named by its hash, with a cache entry for every tenth file."""
     shutil.copytree(SAMPLES / "monday/cache", folder)
