@@ -38,11 +38,13 @@ static void describe(td_cache_file *f, const char *what)
 /* A project's own pickles and bytecode may lie beside its logs, and are nothing to pass on. */
 static bool is_bystander(const td_cache_file *f, const td_source *source)
 {
-    if (source->is_named || source->is_masked)
+    if (source->is_named || source->is_masked ||
+        td_str_has_any(td_str_of(source->path), "code_state_|compile_fx_inner_|torch_aot_compile/"))
         return false;
     TD_EACH (global, f->pickle.globals)
-        if (td_str_starts_any(td_str_of(*global),
-                              "torch._dynamo.|torch._inductor.|torch._functorch.|torch.fx.|vllm."))
+        if (td_str_starts_any(
+                td_str_of(*global),
+                "torch._dynamo.|torch._inductor.|torch._functorch.|torch.fx.|vllm.compilation."))
             return false;
     return f->role == TD_FILE_PICKLE || f->role == TD_FILE_PYC;
 }

@@ -34,6 +34,7 @@ static void td_console_cleanup(td_console *console)
     td_buf_cleanup(&console->joiner.text);
     td_buf_cleanup(&console->rewritten);
     td_buf_cleanup(&console->respaced);
+    td_buf_cleanup(&console->records.prefix);
     td_buf_cleanup(&console->reported_type);
     td_buf_cleanup(&console->key);
     td_buf_cleanup(&console->test_file);
@@ -136,18 +137,6 @@ static td_str with_plain_spaces(td_str line, td_buf *scratch)
     return td_buf_str(scratch);
 }
 
-/* A payload may quote a traceback. Its lines have a tab, or the spaces that a paste made of it. */
-static bool belongs_to_trace(td_console *console, td_str line)
-{
-    td_str before, header = line;
-    if (td_trace_header_find(&header, &before)) {
-        console->in_record = td_str_has(header, "\"has_payload\"");
-        return true;
-    }
-    console->in_record &= line.size == 0 || td_str_has_any(line, "\t|  ");
-    return console->in_record || td_str_has(line, "\t");
-}
-
 static td_error *read_line(void *context, td_str raw)
 {
     td_console *console = context;
@@ -155,7 +144,7 @@ static td_error *read_line(void *context, td_str raw)
     if (!td_log_line_join(&console->joiner, &raw))
         return NULL;
     td_str line = with_plain_spaces(td_log_line_clean(raw, &console->scratch), &console->respaced);
-    if (console->is_among_records && belongs_to_trace(console, line))
+    if (console->is_among_records && td_record_skipper_takes(&console->records, line))
         return NULL;
     td_str launcher, rest, rewritten = line;
     td_log_prefix prefix;
@@ -233,6 +222,8 @@ td_error *td_console_scan_among_records(td_dig *dig, td_window *window, const td
     TD_AUTO(td_console) console = {dig, source, .is_among_records = true, .neuron = {dig, source}};
     TD_TRY(read_lines(&console, window));
     *found = console.is_ours;
+    if (*found)
+        TD_PUSH(&dig->arena, dig->inputs, (td_input){source, "console"});
     add_remarks(&console);
     return NULL;
 }

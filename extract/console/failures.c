@@ -16,7 +16,7 @@ bool td_is_compile_error(td_str text, const td_traceback *traceback)
     if (type.size == 0 ||
         td_str_is_any(type, "ChildFailedError|KeyboardInterrupt|SystemExit|SignalException"))
         return false;
-    return traceback->stage || td_str_is_any(type, compile_errors) ||
+    return traceback->stage || traceback->is_running || td_str_is_any(type, compile_errors) ||
            td_str_starts_any(text, "torch._dynamo.exc.|torch._inductor.exc.");
 }
 
@@ -85,7 +85,7 @@ td_error *td_console_add_failure(td_console *console, td_str text, int rank, uin
     td_traceback traceback = td_traceback_parse(text);
     if (traceback.raised.type.size == 0)
         return NULL;
-    const char *by_wrapper = td_str_starts(text, "torch._inductor.exc.")
+    const char *by_wrapper = traceback.is_running || td_str_starts(text, "torch._inductor.exc.")
                                  ? "inductor"
                                  : td_stage_of_wrapper(traceback.raised.type);
     bool is_telling =

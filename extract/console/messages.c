@@ -175,7 +175,7 @@ static td_error *read_recompile(const td_message *m)
 
 static td_error *read_recompile_limit(const td_message *m)
 {
-    td_str function = {0}, reason;
+    td_str function = TD_LITERAL("a function"), reason;
     td_str_cut(m->body, "function: ", NULL, &function);
     td_dig_remark(m->console->dig, m->console->source,
                   td_format(&m->console->arena, "%.*s, so %.*s is not compiled again.",

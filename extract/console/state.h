@@ -3,6 +3,7 @@
 #define TD_EXTRACT_CONSOLE_STATE_H
 
 #include "decode/log_line.h"
+#include "extract/console/records.h"
 #include "extract/neuron/log.h"
 
 typedef struct td_message_kind td_message_kind;
@@ -55,8 +56,9 @@ typedef struct {
     uint64_t line;
     bool is_ours; /* Something of a compiler's was found. */
     bool after_counters;
-    bool is_among_records, in_record; /* Of a trace in the same file. */
-    const char *other_error;          /* The last one that has nothing to do with compiling. */
+    bool is_among_records; /* Of a trace in the same file. */
+    td_record_skipper records;
+    const char *other_error; /* The last one that has nothing to do with compiling. */
     const char *cut_error;   /* The last traceback through the compiler that lacks its exception. */
     const char *tool_error;  /* The last fatal error that a C compiler printed by itself. */
     const char *kill_notice; /* The first line that tells of a signal. */

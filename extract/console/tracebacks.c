@@ -281,7 +281,7 @@ static td_str with_exception_type(td_console *console, td_str line)
         td_buf_add(type, after);
         return td_buf_str(type);
     }
-    if (console->open_printouts || !td_str_ends(td_str_trim_end(line), "' raised:") ||
+    if (console->open_printouts || !td_str_has(line, "' raised:") ||
         !td_str_cut(line, "backend='", &before, &after) ||
         td_str_has(before, "BackendCompilerFailed"))
         return line;

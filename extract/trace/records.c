@@ -138,6 +138,13 @@ static td_span span_in_line(const reader *r, td_str line, td_str part)
     return td_span_part(r->log, part.size ? r->at + (size_t)(part.data - line.data) : 0, part.size);
 }
 
+static bool is_part_of_header(td_str line)
+{
+    td_str rest = line;
+    return (td_str_eat_form(&rest, "V9999 ") && !td_str_has(rest, "]")) ||
+           td_str_has(line, "\"frame_compile_id\": ");
+}
+
 static void read_header(reader *r, td_str line, td_record *record, td_md5_digest *md5)
 {
     td_log_prefix prefix;
@@ -149,7 +156,7 @@ static void read_header(reader *r, td_str line, td_record *record, td_md5_digest
     } else if (json.size == 0) {
         record->state = TD_RECORD_BLANK;
     } else if (!td_trace_header_eat(&json, &prefix)) {
-        record->state = TD_RECORD_STRAY;
+        record->state = is_part_of_header(json) ? TD_RECORD_BROKEN : TD_RECORD_STRAY;
         record->is_console_text = td_str_has_any(line, "Traceback (most|torch/_|torch._");
     } else {
         td_envelope_state state = td_envelope_parse(json, &envelope);

@@ -39,6 +39,17 @@ static td_error *find_text(td_dig *dig, td_window *window, td_item *item)
     return NULL;
 }
 
+/* Taking the prefixes off a trace also takes the console output that shares its file. */
+static td_error *keep_console_text(td_dig *dig, td_window *window, td_item *item)
+{
+    td_span own = item->artifact->content.span, text = item->content.span;
+    if (item->form != TD_FORM_TRACE || (text.file == own.file && text.offset == own.offset))
+        return NULL;
+    item->form = TD_FORM_CONSOLE;
+    item->content.span = own;
+    return find_text(dig, window, item);
+}
+
 /* What a compile's files are called tells what it computes, so only its folder is listed. */
 static void add_outsider(td_contents *contents, td_table *listed, td_item item)
 {
@@ -55,7 +66,10 @@ td_error *td_choose_items(td_contents *contents, td_dig *dig, const td_bundle_op
 {
     const td_filter *filter = contents->filter;
     bool is_narrowed = td_filter_is_set(filter);
-    td_table wanted_logs = {0}, listed = {0};
+    td_table wanted_logs = {0}, listed = {0}, consoles = {0};
+    TD_EACH (input, dig->inputs)
+        if (td_same(input->format, "console"))
+            td_table_first(&contents->arena, &consoles, td_str_of(input->source->path));
     TD_EACH (compile, contents->dig->compiles)
         td_table_first(&contents->arena, &wanted_logs, td_str_of((*compile)->source->path));
     if (is_narrowed && wanted_logs.entries.count == 0)
@@ -75,6 +89,8 @@ td_error *td_choose_items(td_contents *contents, td_dig *dig, const td_bundle_op
             item.omission = holds_data;
         if (!options->no_redact || is_narrowed)
             TD_TRY(find_text(dig, &window, &item));
+        if (!is_narrowed && td_table_find(&consoles, td_str_of(artifact->source->path)))
+            TD_TRY(keep_console_text(dig, &window, &item));
         if (is_wanted)
             TD_PUSH(&contents->arena, contents->items, item);
         else

@@ -22,22 +22,24 @@ static bool is_bookkeeping(td_op_action action)
     return action == TD_OP_PUT || action == TD_OP_MEMOIZE || action == TD_OP_FRAME;
 }
 
-/* From protocol 4 on, a class is two plain strings and then the opcode that joins them. */
-static bool is_module_name(td_cursor after)
+/* What the `count`th opcode from here does, apart from bookkeeping. */
+static td_op_action action_ahead(td_cursor after, int count)
 {
     td_pickle_op op = {0};
-    for (int seen = 0; seen < 2; seen += !is_bookkeeping(op.action)) {
+    for (; count > 0; count -= !is_bookkeeping(op.action)) {
         TD_AUTO(td_error) *damage = td_pickle_op_read(&after, &op);
         if (damage)
-            return false;
+            return TD_OP_UNKNOWN;
     }
-    return op.action == TD_OP_STACK_GLOBAL;
+    return op.action;
 }
 
 /* `key` is the string before this one, which in a dict is its name. */
 static void visit_key(visitor *v, td_str key, td_str text, td_cursor after)
 {
-    if (!td_str_all(key, td_is_in_host) || !td_is_named_secret(key, text) || is_module_name(after))
+    /* From protocol 4 on, a class is two plain strings and then the opcode that joins them. */
+    if (!td_str_all(key, td_is_in_host) || !td_is_named_secret(key, text) ||
+        action_ahead(after, 2) == TD_OP_STACK_GLOBAL)
         return;
     const td_masked *known = v->masker ? td_table_get(&v->masker->values, text) : NULL;
     if (v->finder)
@@ -142,12 +144,16 @@ static void follow_keys(visitor *v, history *h, const td_pickle_op *op, td_curso
     if (is_bookkeeping(op->action))
         return;
     h->last = string_of(h, op);
-    if (op->action == TD_OP_LIST)
-        h->in_list = td_is_named_secret(h->key, TD_LITERAL("any"));
-    if (op->action == TD_OP_LIST || op->action == TD_OP_MARK || td_str_is(h->last, bytes_maker))
+    if (op->action == TD_OP_MARK || td_str_is(h->last, bytes_maker))
         return;
+    /* One item is followed by APPEND, and several follow a MARK. An empty list has neither. */
+    if (op->action == TD_OP_LIST) {
+        h->in_list = action_ahead(after, 1) == TD_OP_MARK;
+        if (h->in_list || action_ahead(after, 2) == TD_OP_APPEND)
+            return;
+    }
     visit_key(v, h->key, h->last, after);
-    h->in_list &= h->last.size > 0;
+    h->in_list &= h->last.size > 0 && td_is_named_secret(h->key, h->last);
     if (!h->in_list)
         h->key = h->last;
 }

@@ -57,7 +57,9 @@ static bool is_type(td_str value)
 
 bool td_is_placeholder(td_str value)
 {
-    return td_str_is_any(value, "None|null|True|False|true|false|Bearer|Basic|token|%s") ||
+    td_str date = value;
+    return td_str_eat_form(&date, "9999-99-99T") ||
+           td_str_is_any(value, "None|null|True|False|true|false|Bearer|Basic|token|%s") ||
            td_str_starts_any(value, "**|${|$(|%(|<|{|[|(|Sym(") || td_is_mask(value) ||
            (td_str_starts_any(value, "$|%") && td_str_all(td_str_skip(value, 1), is_in_variable)) ||
            td_str_all(value, td_is_space) || is_type(value);
@@ -157,7 +159,8 @@ static void skip_value_key(td_str *rest)
 static void skip_annotation(td_str *rest)
 {
     td_str next = *rest;
-    if (td_str_ends(td_str_take(&next, is_in_annotation), " ") &&
+    if (td_str_starts_any(td_str_take(&next, is_in_annotation),
+                          " str | bytes | SecretStr | Optional[") &&
         td_str_starts_any(next, "= '|= \"|= \\"))
         *rest = td_str_skip(next, 1);
 }
@@ -240,7 +243,8 @@ static void take_value(td_secret_finder *finder, td_str name, name_kind kind, td
 static bool eat_list_comma(td_str *rest)
 {
     td_str_take(rest, td_is_backslash);
-    return td_str_take(rest, td_is_quote).size && td_str_eat(rest, ", ");
+    return td_str_take(rest, td_is_quote).size && td_str_eat(rest, ",") &&
+           (td_str_eat(rest, " ") || td_str_starts_any(*rest, "'|\"|\\"));
 }
 
 static void find_named(td_secret_finder *finder, td_str name, name_kind kind, td_str after_name)
@@ -270,17 +274,18 @@ static bool may_be_name(td_str word, td_str rest)
            strchr("tydenslhr", word.data[word.size - 1] | 0x20);
 }
 
+/* "API key" is one name, but also ordinary prose. */
+static bool ends_longer_name(td_str before, td_str word)
+{
+    return word.size == strlen("key") && td_str_is_any(word, "key|Key|KEY") &&
+           td_str_ends_any(before, "API |api |Api |secret |Secret |access |Access ");
+}
+
 void td_find_named_secret(td_secret_finder *finder, td_str before, td_str word, td_str rest)
 {
-    /* "API key" is one name. */
-    if (word.size <= strlen("token") && td_str_ends(before, " ") &&
-        td_str_is_any(word, "key|Key|KEY|token|Token") &&
-        td_str_ends_any(before, "API |api |Api |secret |Secret |access |Access ")) {
-        for (word = (td_str){word.data - 1, word.size + 1};
-             before.size > 1 && td_is_letter(word.data[-1]); before.size--)
-            word = (td_str){word.data - 1, word.size + 1};
-    }
     name_kind kind = may_be_name(word, rest) ? kind_of_name(word) : NAME_PLAIN;
+    if (kind == NAME_PLAIN && ends_longer_name(before, word))
+        kind = NAME_DOUBTFUL;
     if (kind != NAME_PLAIN)
         find_named(finder, word, kind, rest);
 }

@@ -21,7 +21,7 @@ static inline void td_report_secret(td_secret_finder *finder, td_secret_kind kin
 
 bool td_is_mask(td_str value);
 
-/* A constant, a type, a template's slot or a mask. */
+/* A constant, a time, a type, a template's slot or a mask. */
 bool td_is_placeholder(td_str value);
 
 /* Whether `value` is to be hidden when it is what a variable or a key called `name` holds. */

@@ -4,7 +4,7 @@
 #include "decode/escapes.h"
 #include "decode/secret_names.h"
 
-enum { KEY_LINES = 200 };
+enum { KEY_LINES = 200, LONGEST_LOGIN = 128 };
 
 const char *const td_secret_kind_names[] = {
     "token", "secret value", "URL password", "private key line", "user name", "word"};
@@ -78,14 +78,15 @@ static bool is_in_authority(char c) { return td_is_visible(c) && !strchr("/'\"\\
 
 static bool is_in_url(char c) { return c == '/' || is_in_authority(c); }
 
-/* A password may hold a slash, but a port or a drive before one is no password. */
+/* A password may hold a slash, but a port, a drive or an IPv6 address is no password. */
 static td_str authority_of(td_str url)
 {
     td_str rest = url, authority = td_str_take(&rest, is_in_authority), after_colon;
-    if (td_str_has(authority, "@") || !td_str_cut(authority, ":", NULL, &after_colon) ||
+    if (td_str_has_any(authority, "@|[") || !td_str_cut(authority, ":", NULL, &after_colon) ||
         !td_str_any(after_colon, td_is_letter))
         return authority;
-    return td_str_take(&url, is_in_url);
+    rest = td_str_head(url, LONGEST_LOGIN);
+    return td_str_take(&rest, is_in_url);
 }
 
 /* After "://": user:password@host, or token@host. */
@@ -185,9 +186,6 @@ static void examine_word(td_secret_finder *finder, td_str before, td_str word, t
         td_str_is_any(word, "home|homes|home1|home2|nethome|users|Users")) {
         td_str_take(&rest, is_separator);
         find_user(finder, word.data - 1, rest);
-        /* A machine in a Windows domain has /home/DOMAIN/name. */
-        if (td_str_take(&rest, td_is_upper).size > 1 && td_str_eat(&rest, "/"))
-            find_user(finder, word.data - 1, rest);
     } else if ((td_str_eat(&after, "torchinductor_") || td_str_eat(&after, "pytest-of-")) &&
                (follows_separator || continues_path(rest))) {
         find_user(finder, word.data, after);

@@ -212,7 +212,7 @@ td_str td_exception_detail(td_str message)
 {
     td_str line;
     td_str_next_line(&message, &line);
-    while (td_str_next_line(&message, &line)) {
+    for (td_str above = line; td_str_next_line(&message, &line); above = line) {
         line = td_str_trim(line);
         size_t error = td_str_find(line, " error: ");
         if (error != TD_NOT_FOUND && error > 0) {
@@ -220,9 +220,10 @@ td_str td_exception_detail(td_str message)
             td_str_rcut(severity, ": ", NULL, &severity);
             return td_str_trim(td_str_skip(line, error - (td_str_is(severity, "fatal") ? 5 : 0)));
         }
-        /* Triton quotes the kernel, points into it, and only then says what is wrong. */
-        if (td_str_is(line, "^") && td_str_has(td_text_first_line(message), "("))
-            return td_text_first_line(message);
+        /* Triton quotes the kernel, points into it, and only then may say what is wrong. */
+        if (td_str_is(line, "^"))
+            return td_str_has(td_text_first_line(message), "(") ? td_text_first_line(message)
+                                                                : above;
         td_str got;
         if (td_str_cut(line, "): got ", NULL, &got))
             return got;

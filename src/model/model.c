@@ -184,10 +184,16 @@ static bool is_first_mention(td_dig *dig, const td_failure *failure, td_exceptio
     const td_source *told_anywhere = td_table_get(&dig->identities, td_buf_str(&key));
     td_table_set(&dig->arena, &dig->identities, td_buf_str(&key),
                  told_anywhere ? told_anywhere : failure->source);
+    /* A job of one process has a rank in torchrun's prefix, and none in its trace. */
+    size_t unranked = key.size;
+    td_buf_puts(&key, " -1");
+    const td_source *told_unranked =
+        rank == 0 ? td_table_get(&dig->identities, td_buf_str(&key)) : NULL;
+    key.size = unranked;
     td_buf_printf(&key, " %d", rank);
     const td_source *told = td_table_get(&dig->identities, td_buf_str(&key));
     td_table_set(&dig->arena, &dig->identities, td_buf_str(&key), told ? told : failure->source);
-    told = rank < 0 ? told_anywhere : told;
+    told = rank < 0 ? told_anywhere : told ? told : told_unranked;
     if (!compile && told && (told != failure->source || !failure->info.where))
         return false;
 

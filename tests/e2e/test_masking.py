@@ -212,12 +212,14 @@ class Binary(MaskingCase):
                 self.assertEqual([len(text) for text in loaded[1].values()], [18, 37, 16])
 
     def test_bytes_lists_and_objects_under_a_secret_name(self):
-        secrets = ["Zx81kq7Hd0", "Zx81kq7Hd1", "Zx81kq7Hd2", "Zx81kq7Hd3"]
+        secrets = ["Zx81kq7Hd0", "Zx81kq7Hd1", "Zx81kq7Hd2", "Zx81kq7Hd3", "Zx81kq7Hd4"]
         value = {
             "password": secrets[0].encode(),
             "passwd": secrets[1].encode(),
-            "api_key": secrets[2:],
+            "api_key": secrets[2:4],
+            "hf_token": secrets[4:],
             "secret": decimal.Decimal(1),
+            "private_key": [],
             "after": "kept as it is",
         }
         for protocol in range(1, 6):

@@ -83,6 +83,8 @@ class TraceAndConsole(PasteCase):
             ("console first", CONSOLE + trace),
             ("trace first", trace + CONSOLE),
             ("behind a prefix", textwrap.indent(CONSOLE + trace, "job-1 | ")),
+            ("behind two spaces", textwrap.indent(trace + CONSOLE, "job-1  | ")),
+            ("behind tabs", textwrap.indent(trace + CONSOLE, "job\tstep\t")),
         ):
             with self.subTest(name):
                 together = self.json("show", self.write("a.log", text))
@@ -90,14 +92,21 @@ class TraceAndConsole(PasteCase):
                     self.assertEqual(together[member], apart[member], member)
 
     def test_a_failure_that_only_the_console_has_survives_a_bundle(self):
-        log = self.write("a.log", sample_log("monday").read_text() + CONSOLE)
-        self.torchdig("bundle", log, "-o", "b.tar.gz")
-        [failure] = self.json("show", "b.tar.gz")["failures"]
-        self.assertEqual(failure["type"], "CppCompileError")
+        for prefix in ("", "job-1  | ", "job\tstep\t"):
+            text = textwrap.indent(sample_log("monday").read_text() + CONSOLE, prefix)
+            self.torchdig("bundle", self.write("a.log", text), "-fo", "b.tar.gz")
+            [failure] = self.json("show", "b.tar.gz")["failures"]
+            self.assertEqual(failure["type"], "CppCompileError")
+
+    def test_a_cut_record_is_not_taken_for_console_text(self):
+        log = artifact("a", "b") + artifact("c", "d")[:30] + b"\n" + CONSOLE.encode()
+        self.assertEqual(self.warnings(self.write("a.log", log)), [("garbled", "a.log:3")])
 
     def test_a_traceback_in_a_payload_is_no_failure(self):
         error = traceback("torch._dynamo.exc.Unsupported: no", ("a.py", "f"))
-        self.assertEqual(self.failures(artifact("a", error) + logged("hello").encode()), [])
+        for tab in (b"\t", b"    ", b" ", b""):
+            log = artifact("a", error).replace(b"\t", tab) + artifact("b", "c")
+            self.assertEqual(self.failures(log + logged("hello").encode()), [])
 
     def test_returns_alone_and_lines_of_spaces(self):
         trace = sample_log("failing").read_bytes()
