@@ -73,8 +73,9 @@ def bench(program, name):
         if shutil.which(other_command.split()[0]):
             other_seconds, _ = measure(other_command, Path(large))
             beside = f"{other}, {other_seconds:.2f} s | {other_seconds / seconds:.1f}x"
-    row = f"| `{arguments.split()[0]}` | {size:,} {unit} | {seconds:.2f} s | {peak} MB | {seconds / tenth:.1f}x"
-    print(f"{row} | {beside} |", flush=True)
+    job = f"`{arguments.split()[0]}` | {size:,} {unit}"
+    ours = f"{seconds:.2f} s | {peak} MB | {seconds / tenth:.1f}x"
+    print(f"| {job} | {ours} | {beside} |", flush=True)
 
 
 if __name__ == "__main__":
