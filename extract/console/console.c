@@ -10,8 +10,8 @@ static const char signs[] =
     "torch/_dynamo|torch/_inductor|torch/_functorch|torch\\_dynamo|"
     "torch\\_inductor|torch\\\\_|torch._dynamo.exc.|torch._inductor.exc.|"
     "InductorError: |BackendCompilerFailed: | [('|TorchRuntimeError: |neuronx-cc|neuronxcc|"
-    "] torch._|neuron-cc|[NCC_|NEURON_CC_WRAPPER|[__|cache factors: |' "
-    "raised:|TORCHDYNAMO_VERBOSE=1 for";
+    "] torch._|neuron-cc|[NCC_|NEURON_CC_WRAPPER|[__|cache factors: |"
+    "' raised:|TORCHDYNAMO_VERBOSE=1 for";
 
 static void td_console_cleanup(td_console *console)
 {

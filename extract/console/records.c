@@ -2,14 +2,6 @@
 
 #include "decode/log_line.h"
 
-static size_t count_tabs(td_str text)
-{
-    size_t count = 0;
-    while (td_str_cut(text, "\t", NULL, &text))
-        count++;
-    return count;
-}
-
 bool td_record_skipper_takes(td_record_skipper *self, td_str line)
 {
     td_str prefix, rest = line;
@@ -21,8 +13,8 @@ bool td_record_skipper_takes(td_record_skipper *self, td_str line)
     }
     /* Another process's payload has another prefix, but as many tabs in it. */
     prefix = td_buf_str(&self->prefix);
-    bool has_tab =
-        self->has_header ? count_tabs(line) > count_tabs(prefix) : td_str_starts(line, "\t");
+    bool has_tab = self->has_header ? td_str_count(line, "\t") > td_str_count(prefix, "\t")
+                                    : td_str_starts(line, "\t");
     if (!td_launcher_prefix_eat(&rest, prefix) || rest.size == 0)
         return has_tab;
 

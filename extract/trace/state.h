@@ -62,8 +62,10 @@ typedef struct {
 /* Whether `head` holds a record, and whether the first one stands without a prefix or colours. */
 bool td_trace_find_first(td_str head, bool *is_plain);
 
-/* The log as PyTorch wrote it: in UTF-8, and without a launcher's prefixes. */
-td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source, td_span *out);
+/* The log as PyTorch wrote it: in UTF-8, and without a launcher's prefixes. Other programs' lines
+ * go with the prefixes, which `may_have_console` tells unless it is NULL. */
+td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source, td_span *out,
+                        bool *may_have_console);
 
 /* Takes the next record of the log into the model. */
 td_error *td_trace_apply(td_trace *trace, td_window *window, const td_record *record);

@@ -81,11 +81,7 @@ static td_error *scan_all(td_dig *dig, const td_sources *sources)
     for (size_t i = 0; i < sources->count; i++) {
         const td_source *source = strays[i].source = sources->items[i];
         td_span text;
-        TD_TRY(td_trace_text(dig, &window, source, &text));
-        /* Removing a launcher's prefixes has also removed the other lines. */
-        strays[i].may_be_console =
-            text.file != source->span.file ||
-            text.offset + text.size != source->span.offset + source->span.size;
+        TD_TRY(td_trace_text(dig, &window, source, &text, &strays[i].may_be_console));
         for (uint64_t start = 0; start < text.size; start += TD_CHUNK_SIZE)
             TD_PUSH(&s.arena, s.chunks, (chunk_place){&strays[i], text, start});
     }

@@ -16,6 +16,7 @@ typedef struct {
     stream *latest;
     td_log_joiner joiner;
     td_buf scratch, key, ready;
+    bool has_dropped_text;
 } cleaner;
 
 static void cleaner_cleanup(cleaner *c)
@@ -142,6 +143,7 @@ static td_error *take_line(void *context, td_str raw)
     } else if (td_trace_header_find(&line, &before)) {
         TD_TRY(begin_record(c, before, !td_str_has(raw, "\x1b")));
     } else {
+        c->has_dropped_text |= line.size > 0;
         line.size = 0;
     }
     td_buf *out = c->latest ? &c->latest->record : &c->ready;
@@ -150,7 +152,8 @@ static td_error *take_line(void *context, td_str raw)
     return td_checkpoint();
 }
 
-td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source, td_span *out)
+td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source, td_span *out,
+                        bool *may_have_console)
 {
     TD_TRY(td_unicode_text(window, source->span, &dig->spool, out));
     bool is_plain = true, found = false;
@@ -159,14 +162,17 @@ td_error *td_trace_text(td_dig *dig, td_window *window, const td_source *source,
         TD_TRY(td_window_whole(window, td_span_part(*out, 0, size), &head));
         found = td_trace_find_first(head, &is_plain);
     }
-    if (is_plain)
-        return NULL;
-    uint64_t start = dig->spool.size;
+    bool is_utf16 = !td_span_is_end_of(*out, source->span); /* As PowerShell saves a console. */
     TD_AUTO(cleaner) c = {.spool = td_spool_sink(&dig->spool)};
-    TD_TRY(td_span_log_lines(window, *out, (td_sink){take_line, &c}));
-    TD_EACH (entry, c.streams.entries)
-        TD_TRY(release(&c, entry->value));
-    TD_TRY(flush(&c));
-    *out = td_spool_since(&dig->spool, start);
+    if (!is_plain) {
+        uint64_t start = dig->spool.size;
+        TD_TRY(td_span_log_lines(window, *out, (td_sink){take_line, &c}));
+        TD_EACH (entry, c.streams.entries)
+            TD_TRY(release(&c, entry->value));
+        TD_TRY(flush(&c));
+        *out = td_spool_since(&dig->spool, start);
+    }
+    if (may_have_console)
+        *may_have_console = is_utf16 || c.has_dropped_text;
     return NULL;
 }

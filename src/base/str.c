@@ -48,6 +48,14 @@ bool td_str_rcut(td_str s, const char *separator, td_str *before, td_str *after)
     return cut_at(s, td_str_rfind(s, separator), separator, before, after);
 }
 
+size_t td_str_count(td_str s, const char *needle)
+{
+    size_t count = 0;
+    while (td_str_cut(s, needle, NULL, &s))
+        count++;
+    return count;
+}
+
 td_str td_str_before(td_str s, const char *separator)
 {
     return td_str_head(s, td_str_find(s, separator));

@@ -131,6 +131,8 @@ static inline bool td_str_has(td_str s, const char *needle)
     return td_str_find(s, needle) != TD_NOT_FOUND;
 }
 
+size_t td_str_count(td_str s, const char *needle);
+
 /* Splits around the first or the last `separator`. Without one, the outputs, which may be NULL,
  * stay as they are. */
 bool td_str_cut(td_str s, const char *separator, td_str *before, td_str *after);

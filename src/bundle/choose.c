@@ -31,10 +31,9 @@ static td_error *find_text(td_dig *dig, td_window *window, td_item *item)
         return NULL;
     td_span text;
     TD_TRY(item->form == TD_FORM_TRACE
-               ? td_trace_text(dig, window, artifact->source, &text)
+               ? td_trace_text(dig, window, artifact->source, &text, NULL)
                : td_unicode_text(window, item->content.span, &dig->spool, &text));
-    td_span own = item->content.span;
-    if (text.file != own.file || text.offset + text.size != own.offset + own.size)
+    if (!td_span_is_end_of(text, item->content.span))
         item->content.span = text;
     return NULL;
 }
@@ -42,8 +41,8 @@ static td_error *find_text(td_dig *dig, td_window *window, td_item *item)
 /* Taking the prefixes off a trace also takes the console output that shares its file. */
 static td_error *keep_console_text(td_dig *dig, td_window *window, td_item *item)
 {
-    td_span own = item->artifact->content.span, text = item->content.span;
-    if (item->form != TD_FORM_TRACE || (text.file == own.file && text.offset == own.offset))
+    td_span own = item->artifact->content.span;
+    if (item->form != TD_FORM_TRACE || td_span_is_end_of(item->content.span, own))
         return NULL;
     item->form = TD_FORM_CONSOLE;
     item->content.span = own;

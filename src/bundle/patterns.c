@@ -49,13 +49,8 @@ static bool is_in_hash(td_str text, size_t at)
     while (start && at - start < SHORTEST_HASH && td_is_alphanumeric(text.data[start - 1]))
         start--;
     td_str near = td_str_head(td_str_skip(text, start), SHORTEST_HASH);
-    bool has_lower = false, has_upper = false;
-    for (size_t i = 0; i < near.size; i++) {
-        has_lower |= td_is_lower(near.data[i]);
-        has_upper |= td_is_upper(near.data[i]);
-    }
     return near.size == SHORTEST_HASH && td_str_all(near, td_is_alphanumeric) &&
-           has_lower != has_upper;
+           td_str_any(near, td_is_lower) != td_str_any(near, td_is_upper);
 }
 
 static bool is_well_placed(const td_pattern *p, td_str text, size_t at)

@@ -14,7 +14,7 @@ static bool eat_escape(td_str *text)
         return false;
     td_str_take(&rest, is_parameter);
     char final = td_str_at(rest, 0);
-    if (is_real ? !td_is_upper(final) && !td_is_lower(final) : final != 'm')
+    if (is_real ? !td_is_letter(final) : final != 'm')
         return false;
     *text = td_str_skip(rest, 1);
     return true;

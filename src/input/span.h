@@ -31,6 +31,12 @@ static inline td_span td_span_part(td_span span, uint64_t from, uint64_t size)
     return (td_span){span.file, span.offset + from, TD_MIN(size, span.size - from)};
 }
 
+/* Whether `text` is `whole` or the end of it, as after a byte order mark, and not a copy. */
+static inline bool td_span_is_end_of(td_span text, td_span whole)
+{
+    return text.file == whole.file && text.offset + text.size == whole.offset + whole.size;
+}
+
 void td_spool_close(td_file *spool);
 
 /* Appends. One thread may do so while others read what was there before. */

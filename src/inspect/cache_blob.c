@@ -9,11 +9,6 @@ static bool probe(td_str path, td_str bytes)
     return td_is_cache_blob(bytes);
 }
 
-static td_value *hexadecimal(td_arena *arena, td_str bytes)
-{
-    return td_value_string(arena, td_text_hex(arena, bytes));
-}
-
 static td_value *describe_entry(td_arena *arena, const td_blob_entry *entry)
 {
     td_value *dict = td_value_new(arena, TD_VALUE_DICT, TD_LITERAL(""));
@@ -34,7 +29,9 @@ static td_error *describe(td_inspection *inspection)
         td_value_put(arena, document, "key",
                      blob.key.size ? td_value_string(arena, blob.key) : NULL);
         td_value_put(arena, document, "torch_digest",
-                     blob.torch_digest.size ? hexadecimal(arena, blob.torch_digest) : NULL);
+                     blob.torch_digest.size
+                         ? td_value_string(arena, td_text_hex(arena, blob.torch_digest))
+                         : NULL);
     }
     td_value *entries = td_value_new(arena, TD_VALUE_LIST, TD_LITERAL(""));
     td_value_put(arena, document, "entries", entries);

@@ -37,7 +37,6 @@ static td_trial judge(td_arena *arena, const td_script *script, bool raw, int st
     td_exception error = td_exception_unwrap(td_traceback_parse(output).raised);
     bool fits =
         failure ? td_str_is(error.type, failure->info.type) : !raw && td_str_has(output, "judged");
-
     td_str message = td_text_first_line(error.type.size ? error.message : output);
     const char *detail = td_format(arena, "%.*s%s%s", TD_FMT(error.type),
                                    error.type.size ? ": " : "", td_text_clip(arena, message, 200));

@@ -36,7 +36,6 @@ static td_error *explain_no_graph(const td_failure *failure)
                         info->type, where);
 }
 
-/* A real error outranks a frame that fell back to eager, and one with a graph one without. */
 /* A kind narrows the choice to the compiles that left a file of it. */
 static bool has_kind(const td_compile *compile, const td_filter *filter)
 {
@@ -46,6 +45,7 @@ static bool has_kind(const td_compile *compile, const td_filter *filter)
     return !filter->kind;
 }
 
+/* A real error outranks a frame that fell back to eager, and one with a graph one without. */
 static const td_failure *choose_failure(const td_dig *dig, const td_filter *filter)
 {
     const td_failure *best = NULL;

@@ -320,8 +320,7 @@ static size_t height_of(const section_text *texts, int squeeze)
 {
     size_t lines = squeeze > 0; /* The hint about --all. */
     for (size_t i = 0; i < TD_COUNT(sections); i++)
-        for (td_str rest = squeezed(texts, i, squeeze); td_str_cut(rest, "\n", NULL, &rest);)
-            lines++;
+        lines += td_str_count(squeezed(texts, i, squeeze), "\n");
     return lines;
 }
 
