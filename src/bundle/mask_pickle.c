@@ -119,7 +119,7 @@ typedef struct {
     td_arena arena;
     td_strs memo; /* A string that comes again is only referred to by its number. */
     td_str last, key;
-    bool in_list; /* All of whose strings have one key. */
+    td_str list_key; /* Of the list whose strings are being read. */
 } history;
 
 static void history_cleanup(history *h) { td_arena_cleanup(&h->arena); }
@@ -147,15 +147,14 @@ static void follow_keys(visitor *v, history *h, const td_pickle_op *op, td_curso
     if (op->action == TD_OP_MARK || td_str_is(h->last, bytes_maker))
         return;
     /* One item is followed by APPEND, and several follow a MARK. An empty list has neither. */
-    if (op->action == TD_OP_LIST) {
-        h->in_list = action_ahead(after, 1) == TD_OP_MARK;
-        if (h->in_list || action_ahead(after, 2) == TD_OP_APPEND)
-            return;
-    }
+    if (op->action == TD_OP_LIST &&
+        (action_ahead(after, 1) == TD_OP_MARK || action_ahead(after, 2) == TD_OP_APPEND))
+        h->list_key = h->key;
+    else if (h->last.size == 0)
+        h->list_key = h->last;
+    visit_key(v, h->list_key, h->last, after);
     visit_key(v, h->key, h->last, after);
-    h->in_list &= h->last.size > 0 && td_is_named_secret(h->key, h->last);
-    if (!h->in_list)
-        h->key = h->last;
+    h->key = h->last;
 }
 
 static void visit_pickle(visitor *v, td_str pickle)

@@ -229,6 +229,10 @@ class Binary(MaskingCase):
                 loaded = pickle.loads(files["inputs/a.pkl"])
                 self.assertEqual((loaded["secret"], loaded["after"]), (1, "kept as it is"))
 
+    def test_a_slot_in_a_pickled_list_does_not_hide_the_secret_after_it(self):
+        data = pickle.dumps({"api_key": ["${KEY}", VALUE]})
+        self.assert_hidden(self.bundle(self.write("a.pkl", data)), VALUE)
+
     def test_a_projects_own_files_stay_out_unless_they_are_named(self):
         self.write("job/trace.log", trace_with("a"))
         rows = self.write("job/rows.pkl", pickle.dumps(["private"]))
