@@ -186,7 +186,7 @@ typedef struct {
     const char *mask;  /**< Comma-separated words to mask besides secrets and user names. */
     uint64_t max_size; /**< Of the compressed file; 0 is 25 MB. */
     bool no_redact;
-    bool with_data; /**< Keep weights and other tensor data. */
+    bool with_data; /**< Keep weights, and a folder's own pickles and bytecode. */
     bool dry_run;   /**< Report the same, and write nothing. */
     uint64_t reserved[8];
 } td_bundle_options;

@@ -72,11 +72,9 @@ void td_write_readme(td_out *out, const td_dig *dig, const char *script, const c
     td_print(out, "### Versions\n");
     const char *versions = td_describe_versions(&out->scratch, dig);
     print_block(out, *versions ? versions : "The logs do not say.");
-    td_print(
-        out,
-        "In the bundle, made by torchdig %s, `manifest.json` lists the files, which were masked, "
-        "and\n"
-        "what was left out. Unless it is listed there as omitted, `report.html` shows it all in a\n"
-        "browser, and `inputs/` holds the logs. Check the files with `sha256sum -c SHA256SUMS`.\n",
-        td_version());
+    td_print(out,
+             "In the bundle, made by torchdig %s, `report.html` shows it all in a browser and\n"
+             "`inputs/` holds the logs, if they fitted. `manifest.json` says which files were\n"
+             "masked or left out. Check the files with `sha256sum -c SHA256SUMS`.\n",
+             td_version());
 }
