@@ -24,6 +24,38 @@ static td_error *save(td_staged *folder, const char *name, td_str text)
     return error;
 }
 
+static td_error *save_script(td_staged *folder, const char *subfolder, const td_script *script)
+{
+    TD_AUTO(td_buf) judge = {0};
+    td_logged_error error = td_logged_error_of(&script->subject);
+    td_render_judge(&error, &judge);
+    TD_TRY(save(folder, td_format(&folder->arena, "%sjudge.py", subfolder), td_buf_str(&judge)));
+    return save(folder, td_format(&folder->arena, "%srepro.py", subfolder),
+                td_buf_str(&script->text));
+}
+
+/* For torchdig_reduce/handover.py, unless the user chose the graph or it has nothing new. */
+static td_error *save_script_of_dynamo_graph(td_dig *dig, const td_script *first,
+                                             const td_reduce_options *options, td_staged *folder)
+{
+    td_repro_options repro = options->repro ? *options->repro : (td_repro_options){0};
+    const td_artifact *graph = td_unit_artifact(first->subject.unit, TD_ROLE_DYNAMO_GRAPH);
+    if (!graph || repro.graph || first->is_of_dynamo_graph)
+        return NULL;
+    repro.graph = graph->path;
+    repro.filter = (td_filter){0};
+    TD_AUTO(td_script) script = {0};
+    td_error *error = td_script_make(dig, &repro, &script);
+    if (td_error_code(error) == TD_ERR_NO_ANSWER) {
+        td_error_free(error);
+        return NULL;
+    }
+    TD_TRY(error);
+    return script.subject.failure == first->subject.failure
+               ? save_script(folder, "dynamo/", &script)
+               : NULL;
+}
+
 /* The members are those of Request in torchdig_reduce/reduction.py. */
 static void put_request(td_out *out, const td_dig *dig, const td_subject *subject,
                         const td_reduce_options *options)
@@ -44,8 +76,8 @@ static void put_request(td_out *out, const td_dig *dig, const td_subject *subjec
     td_put_object_end(out);
 }
 
-td_error *td_workspace_make(const td_dig *dig, const td_script *script,
-                            const td_reduce_options *options, td_staged *out)
+td_error *td_workspace_make(td_dig *dig, const td_script *script, const td_reduce_options *options,
+                            td_staged *out)
 {
     char parent[PATH_MAX], path[PATH_MAX + sizeof "/torchdig-reduce"];
     if (!realpath(td_temporary_folder(), parent)) /* A compiler may change its folder. */
@@ -56,12 +88,8 @@ td_error *td_workspace_make(const td_dig *dig, const td_script *script,
     for (const td_embedded_file *file = td_embedded_package; file->path; file++)
         TD_TRY(save(out, file->path, *file->text));
     TD_TRY(save(out, "torchdig_repro/judge.py", td_embedded_judge));
-    TD_TRY(save(out, "repro.py", td_buf_str(&script->text)));
-
-    TD_AUTO(td_buf) judge = {0};
-    td_logged_error error = td_logged_error_of(&script->subject);
-    td_render_judge(&error, &judge);
-    TD_TRY(save(out, "judge.py", td_buf_str(&judge)));
+    TD_TRY(save_script(out, "", script));
+    TD_TRY(save_script_of_dynamo_graph(dig, script, options, out));
 
     TD_AUTO(td_out) request = {0};
     put_request(&request, dig, &script->subject, options);

@@ -6,7 +6,7 @@
 #include "repro/script.h"
 
 /* `out` is never committed, so cleaning it up removes all that the runs have left. */
-td_error *td_workspace_make(const td_dig *dig, const td_script *script,
-                            const td_reduce_options *options, td_staged *out);
+td_error *td_workspace_make(td_dig *dig, const td_script *script, const td_reduce_options *options,
+                            td_staged *out);
 
 #endif

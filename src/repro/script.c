@@ -99,6 +99,7 @@ static td_error *rebuild(td_arena *arena, td_dig *dig, const td_case_options *op
                             "TORCH_LOGS=aot_graphs");
     td_render_case(&c, &out->text);
     out->compares = c.accuracy.is_checked;
+    out->is_of_dynamo_graph = evidence.role == TD_ROLE_DYNAMO_GRAPH;
     TD_EACH (module, c.imports)
         td_buf_printf(&out->imports, "%s%.*s", out->imports.size ? ", " : "", TD_FMT(*module));
     list_cautions(&c, &out->cautions);

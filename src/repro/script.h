@@ -8,8 +8,9 @@
 typedef struct {
     td_subject subject;
     td_buf text;
-    td_buf judge;    /* For a script that has none of its own: one that runs and judges it. */
-    bool is_shell;   /* And not Python. */
+    td_buf judge;  /* For a script that has none of its own: one that runs and judges it. */
+    bool is_shell; /* And not Python. */
+    bool is_of_dynamo_graph;
     bool compares;   /* Compiled results with eager's. */
     td_buf imports;  /* The user's modules that it needs, with commas between them. */
     td_buf cautions; /* Lines that the user has to see, and not only in the script's header. */

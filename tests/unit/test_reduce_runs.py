@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 from types import SimpleNamespace
 
+from torchdig_reduce.handover import once_smaller
 from torchdig_reduce.oracle import Oracle
 from torchdig_reduce.pool import Pool
 from torchdig_reduce.runs import VERDICT, Outcome, Run
@@ -63,6 +64,20 @@ def failure(error, stage="lowering", verdict="same error", **notes):
 def oracle_for(first):
     """Of a log that holds no error, so that the script's judge counts any."""
     return Oracle(None, SimpleNamespace(defines=lambda _: False), first)
+
+
+class Handovers(unittest.TestCase):
+    PROGRESS, NOTE = {"progress": {}}, {"note": "It varies."}
+
+    def test_a_graph_that_does_no_better_shows_only_its_progress(self):
+        events = [self.PROGRESS, self.NOTE, {"result": {"ops_after": 20}}, {"refusal": "No."}]
+        self.assertEqual(list(once_smaller(events, 20)), [self.PROGRESS])
+
+    def test_from_the_first_smaller_result_on_all_is_told(self):
+        larger, smaller, last = ({"result": {"ops_after": ops}} for ops in (30, 19, 21))
+        first, *rest = once_smaller([larger, self.NOTE, smaller, self.PROGRESS, last], 20)
+        self.assertIn("kept 20 ops", first["note"])
+        self.assertEqual(rest, [self.NOTE, smaller, self.PROGRESS, last])
 
 
 class Oracles(unittest.TestCase):

@@ -95,6 +95,12 @@ class Scripts(unittest.TestCase):
         self.assertEqual(["pin_memory" in text for text in forms], [False, True])
         self.assertEqual(forms[0].count("manual_seed"), 1)
 
+    def test_slices_are_written_with_colons(self):
+        index = "l_x_[(slice(0, -8, None), None, slice(None, None, 2))]"
+        script = Script(TEXT.replace("l_x_.sin()", f"{index}.aten.slice(1, 2, 3)"))
+        (text,) = Plain(script, script.program).forms(compares=False)
+        self.assertIn("[0:-8, None, ::2].aten.slice(1, 2, 3)", text)
+
     def test_random_results_are_not_compared_plainly(self):
         script = Script(TEXT.replace("l_x_.sin()", "torch.rand_like(l_x_)"))
         self.assertEqual(list(Plain(script, script.program).forms(compares=True)), [])

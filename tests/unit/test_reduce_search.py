@@ -68,7 +68,8 @@ class Predicate:
 
 def shrunk(program, oracle, clues=None):
     search = Search(oracle, program, lambda _: None)
-    search.shrink(clues or Clues())
+    search.guess(clues or Clues())
+    search.shrink()
     return search.best
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .syntax import expression, free_names, indented, tuple_of
+from .syntax import expression, free_names, indented, tuple_of, with_colons
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,13 @@ def read_assignment(node: ast.stmt, source: str, earlier: dict[object, Statement
     elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
         target, value = node.targets[0], node.value
     else:
-        return Statement("", ast.unparse(node), source=source)
+        return Statement("", with_colons(ast.unparse(node)), source=source)
     unpacks = ""
     if isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Constant):
         whole = earlier.get(ast.unparse(value.value))
         unpacks = whole.name if whole and not whole.annotation else ""
-    return Statement(ast.unparse(target), ast.unparse(value), annotation, source, unpacks)
+    code = with_colons(ast.unparse(value))
+    return Statement(ast.unparse(target), code, annotation, source, unpacks)
 
 
 def read_graph(function: ast.FunctionDef, lines: Sequence[str]) -> Graph:

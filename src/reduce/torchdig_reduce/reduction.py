@@ -7,10 +7,10 @@ import os
 import re
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Callable
 
-from . import warm
+from . import handover, warm
 from .finish import Finisher, tidied
 from .literals import value_count, with_literal_values
 from .oracle import Oracle
@@ -25,6 +25,7 @@ from .worker import Worker
 
 STARTED = time.monotonic()
 INSTALLED = re.compile(r"^torch/|-packages/")  # Such a line is not the user's.
+FEW_OPS = 10  # With more left, Dynamo's graph gets a try.
 MOST_VALUES_MEANWHILE = 20_000  # A script with more is written only at the end.
 
 NO_LOCATING = "def locate(*_: Any) -> list[str]:\n    return []"
@@ -53,6 +54,7 @@ class Request:
     op: str | None = None
     where: str | None = None
     kernel: str | None = None
+    ops_to_beat: int | None = None  # It is not worth finishing with as many.
 
 
 def release_of(version: str) -> list[str]:
@@ -182,7 +184,7 @@ class Reduction:
         if value_count(program) <= MOST_VALUES_MEANWHILE:
             self.keep(program, self.harness(program))
 
-    def shrink(self) -> None:
+    def shrink_graph(self) -> Search:
         failure, request = self.oracle.failure, self.request
         targets = (*failure.notes.get("targets", []), *filter(None, [request.op]))
         clues = Clues(targets, request.where or "", request.kernel or "")
@@ -192,7 +194,27 @@ class Reduction:
             self.tell(note="The failure went away with saved values, so they are made up.")
             self.script = self.oracle.script = self.whole
             self.oracle.values, search.known_facts = "", None
-        search.shrink(clues)
+        search.guess(clues)
+        search.shrink_graph()
+        return search
+
+    def hand_over(self) -> bool:
+        """Whether Dynamo's graph gave a smaller result, which has then been told."""
+        if self.ops <= FEW_OPS or not (self.folder / handover.FOLDER).exists():
+            return False
+        request = asdict(replace(self.request, ops_to_beat=self.ops))
+        events = handover.events_of(self.folder, request, self.worker.environment)
+        runs_before, has_result = self.pool.runs, False
+        for event in handover.once_smaller(events, self.ops):
+            if progress := event.get("progress"):
+                self.task = progress["task"] if has_result else "Trying Dynamo's graph"
+                self.pool.runs = runs_before + progress.get("runs", 0)
+                self.ops = min(self.best.op_count, progress.get("ops", self.ops))
+                self.show_progress()
+            else:
+                has_result = True
+                self.tell(**event)
+        return has_result
 
     def conclude(self) -> None:
         """Keeps the plainest script that fails in a new process too."""
@@ -230,8 +252,12 @@ class Reduction:
             stage=None if failure.is_wrong_result else failure.stage,
             raised_in=failure.notes.get("raised_in"),
         )
+        self.task = "Shrinking"
+        search = self.shrink_graph()
+        if self.ops >= (self.request.ops_to_beat or math.inf) or self.hand_over():
+            return
         for task, step in (
-            ("Shrinking", self.shrink),
+            ("Shrinking", search.shrink),
             ("Confirming", self.conclude),
             ("Looking for a workaround", self.work_around),
         ):

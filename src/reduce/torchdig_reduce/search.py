@@ -8,6 +8,7 @@ their turns, until a round has changed nothing.
 from __future__ import annotations
 
 import itertools
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -178,17 +179,20 @@ class Search:
                 self.bypass_ops(least=length)
             self.remove_runs(length)
 
-    def shrink(self, clues: Clues) -> None:
-        self.guess(clues)
-        before = None
-        while self.best != before:
-            before = self.best
+    def shrink_graph(self) -> None:
+        ops = math.inf
+        while self.best.op_count < ops:
+            ops = self.best.op_count
             self.remove_ops()
             self.repeat(subgraphs.unwrapped, changes_types=True)
             self.repeat(edits.with_fewer_outputs, changes_types=False)
             self.bypass_ops(least=1)
-            if self.best.op_count < before.op_count:
-                continue  # The steps below cost less once the graph is small.
+
+    def shrink(self) -> None:
+        before = None
+        while self.best != before:
+            before = self.best
+            self.shrink_graph()  # The other steps cost less once the graph is small.
             self.repeat(subgraphs.with_thinner_subgraphs, changes_types=False)
             self.repeat(lambda p: with_fewer_settings(p, self.kept_settings), changes_types=False)
             self.repeat(resize.with_static_sizes, changes_types=True)

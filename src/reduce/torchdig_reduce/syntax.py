@@ -38,6 +38,26 @@ def substitute(code: str, replacements: Mapping[str, str]) -> str:
     return ast.unparse(Substitute().visit(ast.parse(code))) if free else code
 
 
+def with_colons(code: str) -> str:
+    """Dynamo spells `x[1:2]` as `x[slice(1, 2, None)]`."""
+
+    def shortened(index: ast.expr) -> ast.expr:
+        if isinstance(index, ast.Tuple):
+            return ast.Tuple(list(map(shortened, index.elts)), ast.Load())
+        if isinstance(index, ast.Call) and calls_of(index, "slice")[:1] == [index]:
+            bounds = [None if ast.unparse(bound) == "None" else bound for bound in index.args]
+            return ast.Slice(*bounds) if len(bounds) == 3 else index
+        return index
+
+    if "slice(" not in code:
+        return code
+    tree = ast.parse(code)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Subscript):
+            node.slice = shortened(node.slice)
+    return ast.unparse(tree)
+
+
 def calls_of(tree: ast.AST, function: str) -> list[ast.Call]:
     calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
     return [call for call in calls if ast.unparse(call.func) == function]
