@@ -143,6 +143,12 @@ static lookup_list without_copies(const listing *l)
     return kept;
 }
 
+static const char *argument_of(const listing *l, const td_lookup *lookup)
+{
+    size_t last = l->dig->arguments.count - 1;
+    return l->dig->arguments.items[TD_MIN(lookup->input->source->input, last)];
+}
+
 static void print_lookups(const listing *l)
 {
     lookup_list lookups = l->out->printer.all ? l->lookups : without_copies(l);
@@ -150,6 +156,11 @@ static void print_lookups(const listing *l)
     td_table printed = {0};
     for (size_t i = 0; i < TD_MIN(rows, lookups.count); i++) {
         const td_lookup *lookup = lookups.items[i];
+        if (l->dig->arguments.count > 1 &&
+            (i == 0 || argument_of(l, lookup) != argument_of(l, lookups.items[i - 1]))) {
+            td_print_styled(l->out, TD_BOLD, "%s", argument_of(l, lookup));
+            td_print(l->out, "\n");
+        }
         print_lookup(l->out, lookup);
         if (l->options->key && lookup->components.count &&
             td_table_first(&l->out->scratch, &printed, td_str_of(lookup->key)))

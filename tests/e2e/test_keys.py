@@ -26,6 +26,10 @@ class Listing(Case):
         self.assertRegex(lines[0], r"^0/0 +fxgraph +hit +f\w{11}  saved 2\.50 s$")
         self.assertEqual(len(lines[1]), 80)
 
+    def test_several_inputs_are_named_above_their_rows(self):
+        lines = self.text("keys", MONDAY, TUESDAY).splitlines()
+        self.assertEqual((len(lines), lines[0], lines[3]), (6, str(MONDAY), str(TUESDAY)))
+
     def test_key_shows_components(self):
         self.assertIn(
             "inductor_config[epilogue_fusion]: True", self.text("keys", MONDAY, "--key", "f")
