@@ -131,6 +131,12 @@ static void read_settings(details *d, td_str metrics)
                     (td_binding){td_text_copy(d->kept, name), td_str_starts(value, "{")
                                                                   ? dictionary_as_python(d, value)
                                                                   : as_python(d, value)});
+    /* Newer releases keep this one for all of the compiler, and Inductor's is only its alias. */
+    static const char caches_off[] = "force_disable_caches";
+    const char *shared = td_json_unquote(&d->scratch, td_skim_member(metrics, "compiler_config"));
+    td_str is_off = td_skim_member(td_str_of(shared), caches_off);
+    if (json && is_off.size && td_skim_member(td_str_of(json), caches_off).size == 0)
+        TD_PUSH(d->kept, d->compile->settings, (td_binding){caches_off, as_python(d, is_off)});
 }
 
 static void add_first_lines(details *d, td_names *names, td_str list)

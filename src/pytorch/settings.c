@@ -43,7 +43,7 @@ static const struct {
     {INDUCTOR "_cache_config_ignore_prefix", TD_SETTING_HOUSEKEEPING},
     {INDUCTOR "_cache_config_factory_keys", TD_SETTING_HOUSEKEEPING},
     {INDUCTOR "_cache_config_serializer", TD_SETTING_HOUSEKEEPING},
-    {INDUCTOR "force_disable_caches", TD_SETTING_HOUSEKEEPING},
+    {INDUCTOR "force_disable_caches", TD_SETTING_CACHES_OFF},
     {INDUCTOR "fx_graph_cache", TD_SETTING_HOUSEKEEPING},
     {INDUCTOR "fx_graph_remote_cache", TD_SETTING_HOUSEKEEPING},
     {INDUCTOR "autotune_remote_cache", TD_SETTING_HOUSEKEEPING},

@@ -18,6 +18,7 @@ td_release td_release_parse(td_str version);
 typedef enum {
     TD_SETTING_COMPILATION,  /* It may change what is built. So may any that is not known. */
     TD_SETTING_HOUSEKEEPING, /* Folders, caches, workers and logging. */
+    TD_SETTING_CACHES_OFF,   /* Housekeeping too, but it explains a slower start. */
     TD_SETTING_TRACING,      /* Dynamo's. torch.export chooses its own. */
     TD_SETTING_AOTI_ONLY,    /* Only AOTInductor reads it. */
     TD_SETTING_AOTI_OUTPUT,  /* Where AOTInductor writes, which tells that it was at work. */

@@ -53,7 +53,8 @@ static void consider(const td_case_maker *m, td_assignment setting)
     const td_py *value = td_py_parse(m->arena, setting.value);
     if (is_left_to_the_route(m, kind))
         drop(m, ROUTES_OWN, setting.name);
-    else if (kind == TD_SETTING_HOUSEKEEPING || td_str_starts(td_py_unquoted(value), "/"))
+    else if (kind == TD_SETTING_HOUSEKEEPING || kind == TD_SETTING_CACHES_OFF ||
+             td_str_starts(td_py_unquoted(value), "/"))
         drop(m, HOUSEKEEPING, setting.name);
     else if (lacks_its_gpu(m, setting))
         drop(m, GPU_ONLY, setting.name);

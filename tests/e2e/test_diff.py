@@ -82,6 +82,13 @@ class Diff(DiffCase):
         )
         self.assertLess(text.index("Settings"), text.index("Compile time"))
 
+    def test_caches_that_were_turned_off_are_a_difference(self):
+        log = sample_log("failing").read_bytes()
+        setting = b'force_disable_caches\\": '
+        self.write("off.log", log.replace(setting + b"false", setting + b"true"))
+        text = self.text("diff", sample_log("failing"), "off.log", status=1)
+        self.assertIn("~ inductor.config.force_disable_caches: False -> True\n", text)
+
     def test_the_times_of_stages_stand_in_one_column(self):
         text = self.text("diff", SAMPLES / "failing-2.4", SAMPLES / "failing/trace", status=1)
         rows = text[text.index("Compile time") :].splitlines()
