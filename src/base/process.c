@@ -61,6 +61,14 @@ static td_error *spawn(const td_child *child, pipes *p, pid_t *pid)
     return number ? td_error_system(number, "starting %s", child->arguments[0]) : NULL;
 }
 
+static td_error *with_advice(td_error *error, const char *advice)
+{
+    if (!advice || td_error_code(error) != TD_ERR_IO)
+        return error;
+    TD_AUTO(td_error) *cause = error;
+    return td_error_new(TD_ERR_IO, "%s; %s", td_error_message(cause), advice);
+}
+
 /* Passes on what is waiting in the pipes, and says whether there was anything. */
 static td_error *relay(const td_child *child, pipes *p, int wait_ms, bool *heard)
 {
@@ -126,7 +134,7 @@ td_error *td_child_run(const td_child *child, int *status)
         td_orphans_adopt(&orphans);
     TD_AUTO(pipes) p = {{{-1, -1}, {-1, -1}}};
     pid_t pid = 0;
-    TD_TRY(spawn(child, &p, &pid));
+    TD_TRY(with_advice(spawn(child, &p, &pid), child->advice));
     if (child->started)
         child->started(pid);
 

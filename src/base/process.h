@@ -16,6 +16,7 @@ typedef struct {
     const char *const *environment; /* Ends with NULL. Without it, ours is passed on. */
     td_sink output, errors;
     void (*started)(pid_t pid); /* Optional. */
+    const char *advice;         /* Optional: what to do if it cannot be started. */
 
     /* Optional. A child with one has no input and a process group of its own, and all of that group
      * is killed when the child ends or its time is up. */

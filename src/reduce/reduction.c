@@ -155,9 +155,10 @@ static td_error *run_python(listener *l, const char *folder, double timeout)
                       .environment = environment.items,
                       .output = {on_output, l},
                       .errors = td_buf_tail_sink(&l->errors),
+                      .advice = TD_PYTHON_ADVICE,
                       .deadline = &deadline};
     int status;
-    td_error *error = td_run_python(&child, &status);
+    td_error *error = td_child_run(&child, &status);
     tell(l, &(td_reduce_progress){0});
     TD_TRY(error);
     return l->out->found.is_finished ? NULL : explain_early_end(l, &deadline);

@@ -114,18 +114,6 @@ static td_verdict without_judge(td_arena *arena, int status, td_str output)
                             : td_format(arena, "Python exited with %d", WEXITSTATUS(status))};
 }
 
-td_error *td_run_python(const td_child *child, int *status)
-{
-    td_error *error = td_child_run(child, status);
-    /* The sinks' errors, such as a full disk, come this way too. */
-    if (td_error_code(error) != TD_ERR_IO ||
-        !td_str_starts(td_str_of(td_error_message(error)), "starting "))
-        return error;
-    TD_AUTO(td_error) *cause = error;
-    return td_error_new(TD_ERR_IO, "%s; name a Python that has PyTorch with --python",
-                        td_error_message(cause));
-}
-
 td_error *td_script_run(td_arena *arena, const td_script *script, const char *path,
                         const td_repro_options *options, td_verdict *out)
 {
@@ -151,9 +139,10 @@ td_error *td_script_run(td_arena *arena, const td_script *script, const char *pa
                       .environment = environment.items,
                       .output = td_buf_tail_sink(&output),
                       .errors = td_buf_tail_sink(&output),
+                      .advice = TD_PYTHON_ADVICE,
                       .deadline = &deadline};
     int status = 0;
-    TD_TRY(td_run_python(&child, &status));
+    TD_TRY(td_child_run(&child, &status));
     if (!read_verdict(arena, verdict, out))
         *out = deadline.has_passed
                    ? (td_verdict){TD_HANG,

@@ -5,6 +5,8 @@
 #include "base/process.h"
 #include "repro/script.h"
 
+#define TD_PYTHON_ADVICE "name a Python that has PyTorch with --python"
+
 enum { TD_DEFAULT_TIMEOUT_SECONDS = 1800 };
 
 typedef enum { TD_SAME_ERROR, TD_OTHER_ERROR, TD_NO_ERROR, TD_HANG, TD_OUTCOME_COUNT } td_outcome;
@@ -20,8 +22,5 @@ typedef struct {
 /* Runs the script saved at `path` or, with NULL, from a temporary file. */
 td_error *td_script_run(td_arena *arena, const td_script *script, const char *path,
                         const td_repro_options *options, td_verdict *out);
-
-/* td_child_run(), with advice if there is no such Python. */
-td_error *td_run_python(const td_child *child, int *status);
 
 #endif
