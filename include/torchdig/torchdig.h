@@ -222,7 +222,8 @@ typedef struct {
     /** Comma-separated findings: "failure", "recompile", "recompile-limit", "graph-break",
      * "divergence" or "cudagraph-skip". A function that fell back to eager is no failure. */
     const char *fail_on;
-    uint64_t reserved[4];
+    bool will_bundle, will_reduce; /**< The caller does so next, so it is not suggested. */
+    uint64_t reserved[3];
 } td_show_options;
 
 /**

@@ -13,6 +13,7 @@ typedef struct {
     bool repro, repro_is_shell, reduce, check, why, bundle, inspect;
     const td_compile *detail; /* The costliest recompile. */
     const char *kernel;       /* Worth a script of its own; or NULL. */
+    bool is_bundled;          /* So `bundle` is not to be suggested. */
 } td_next_steps;
 
 typedef struct {

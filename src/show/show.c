@@ -42,6 +42,8 @@ td_error *td_show_with(td_dig *dig, const td_show_options *options, const td_pri
 
     TD_AUTO(td_out) out = td_out_to(printer);
     td_overview overview = td_overview_of(&out.scratch, dig, &filter);
+    overview.next.reduce &= !options->will_reduce;
+    overview.next.is_bundled = options->will_bundle;
     td_error *error = check_selection(&filter, &overview.selection);
     error = error ? error : td_gate_apply(&gate, &overview);
     td_shown shown = {dig, &overview, &gate};

@@ -49,9 +49,9 @@ static void print_next(td_out *out, const td_shown *shown)
         return;
     }
     td_print_command(out, shown->dig,
-                     next->bundle    ? "bundle"
-                     : next->inspect ? "inspect"
-                                     : "ls",
+                     next->bundle && !next->is_bundled ? "bundle"
+                     : next->inspect                   ? "inspect"
+                                                       : "ls",
                      "");
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -71,6 +72,18 @@ class Command(Reducing):
             "import json, torchdig_reduce.main as m; m.Request(**json.load(open('request.json')))"
         )
         subprocess.run([sys.executable, "-B", "-c", check], cwd="seen", check=True)
+
+    def test_dynamos_graph_is_offered_too_unless_a_graph_was_named(self):
+        python, trace = stand_in({"result": LAST}, then='cp -r "$3" seen'), SAMPLES / "frames"
+        dynamo = "--graph", "0_0/dynamo_output_graph.py"
+        arguments = "reduce", trace, "--python", python, "-fo", "small.py"
+        self.torchdig(*arguments, env=self.environment)
+        offered = Path("seen/dynamo/repro.py").read_text()
+        self.assertEqual(offered, self.text("repro", trace, *dynamo))
+        self.assertNotEqual(offered, Path("seen/repro.py").read_text())
+        shutil.rmtree("seen")
+        self.torchdig(*arguments, *dynamo, env=self.environment)
+        self.assertFalse(Path("seen/dynamo").exists())
 
     def test_a_failure_that_does_not_reproduce_leaves_no_script(self):
         done = self.reduce(stand_in({"refusal": "it passes"}), status=1)
@@ -197,7 +210,10 @@ class Bundles(Reducing):
         job = f'[ "$1" = -c ] || cp {sample_log("backward")} "$TORCH_TRACE"'
         python = stand_in({"result": LAST}, then=job)
         environment = {**os.environ, "TMPDIR": "."}
-        self.torchdig("record", "--reduce", "-o", "b.tar.gz", python, "job.py", env=environment)
+        arguments = "record", "--reduce", "-o", "b.tar.gz", python, "job.py"
+        said = self.torchdig(*arguments, env=environment).stderr.decode()
+        self.assertIn("  torchdig repro ", said)
+        self.assertNotRegex(said, "  torchdig (reduce|bundle) ")
         self.assertEqual(bundle_files("b.tar.gz")["small.py"].decode(), LAST["script"])
 
     def test_record_refuses_a_wrong_option_of_the_script_before_the_job(self):

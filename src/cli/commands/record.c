@@ -101,7 +101,9 @@ static td_error *show_and_bundle(cli_call *call, const td_bundle_options *option
     printer.json = call->printer.json;
     if (!printer.json) {
         say("\ntorchdig: the job has ended. This is what it compiled.\n", "");
-        td_error_free(td_show(call->dig, &printer)); /* The bundle matters more than a terminal. */
+        td_show_options shown = {.will_bundle = true, .will_reduce = options->reduce != NULL};
+        /* The bundle matters more than a terminal. */
+        td_error_free(td_show_with(call->dig, &shown, &printer, NULL));
         say("", "");
     }
     td_error *error = td_bundle(call->dig, options, target, &printer);
