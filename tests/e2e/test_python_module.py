@@ -38,6 +38,13 @@ class Module(Case):
         with self.assertRaisesRegex(torchdig.Error, "nowhere: No such file"):
             torchdig.show("nowhere")
 
+    def test_a_missing_program_is_a_message(self):
+        environment = {**os.environ, "TORCHDIG": "nowhere"}
+        command = [sys.executable, "-Bm", "torchdig"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 2)
+        self.assertRegex(done.stderr, r"^torchdig: the program cannot be started: .*\n$")
+
     def test_an_input_is_never_an_option(self):
         shutil.copytree(FAILING, "--help")
         self.assertIn("CppCompileError", torchdig.text("show", "--help"))
