@@ -70,7 +70,7 @@ static td_error *repro(td_dig *dig, const td_repro_options *options, const td_ta
     if (options->python)
         TD_TRY(td_script_run(&out.scratch, &script, target->path, options, &verdict));
     if (verdict.outcome == TD_NO_ERROR && script.subject.failure && !verdict.report.count &&
-        !options->raw)
+        !options->raw && !options->target)
         warn_of_lost_error(dig, &about, &script.subject);
     if (printer->json)
         put_json(&out, dig, &script, target->path, options->python ? &verdict : NULL);

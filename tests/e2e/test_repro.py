@@ -453,6 +453,9 @@ class Running(ReproCase):
         self.assertIn(
             "CppCompileError did not come back. The job had PyTorch 2.14.1,", warning["message"]
         )
+        on_another_gpu = SAMPLES / "cuda", "--no-gpu", "--target", "H100"
+        found = self.json("repro", *on_another_gpu, "--run", "--python", "./python")
+        self.assertNotIn("did not come back", str(found["warnings"]))
         healthy = self.write("a.log", inductor_trace(SINE))
         self.assertEqual(
             self.json("repro", healthy, "--run", "--python", "./python")["warnings"], []
