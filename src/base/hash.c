@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+#include <zlib.h>
+
 #include <nettle/base16.h>
 #include <nettle/version.h>
 
@@ -76,4 +78,9 @@ td_sha256_digest td_sha256_of(td_str bytes)
     td_sha256_begin(&hash);
     td_sha256_add(&hash, bytes);
     return td_sha256_end(&hash);
+}
+
+uint32_t td_crc_add(uint32_t crc, td_str bytes)
+{
+    return bytes.size ? (uint32_t)crc32_z(crc, (const Bytef *)bytes.data, bytes.size) : crc;
 }

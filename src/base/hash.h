@@ -1,4 +1,4 @@
-/* MD5 and SHA-256 through nettle, as lower-case hex. */
+/* MD5 and SHA-256 through nettle, as lower-case hex, and CRC-32 through zlib. */
 #ifndef TD_BASE_HASH_H
 #define TD_BASE_HASH_H
 
@@ -36,5 +36,8 @@ td_sha256_digest td_sha256_end(td_sha256 *hash);
 
 td_md5_digest td_md5_of(td_str bytes);
 td_sha256_digest td_sha256_of(td_str bytes);
+
+/* The CRC of no bytes is 0. */
+uint32_t td_crc_add(uint32_t crc, td_str bytes);
 
 #endif

@@ -167,16 +167,31 @@ static td_error *add_report(bundler *b)
     return NULL;
 }
 
+typedef struct {
+    td_sha256 hash;
+    uint32_t crc;
+} hashes;
+
+static td_error *add_to_hashes(void *context, td_str bytes)
+{
+    hashes *h = context;
+    td_sha256_add(&h->hash, bytes);
+    h->crc = td_crc_add(h->crc, bytes);
+    return NULL;
+}
+
 static td_error *hash_item(void *context, void *window, size_t task)
 {
     td_contents *contents = context;
     td_item *item = &contents->items.items[task];
     if (item->omission || !item->artifact)
         return NULL;
-    td_sha256 hash;
-    TD_TRY(td_item_stream(contents, window, item, td_sha256_begin(&hash), &item->changes));
-    item->size = hash.size;
-    item->digest = td_sha256_end(&hash);
+    hashes h = {0};
+    td_sha256_begin(&h.hash);
+    TD_TRY(td_item_stream(contents, window, item, (td_sink){add_to_hashes, &h}, &item->changes));
+    item->size = h.hash.size;
+    item->digest = td_sha256_end(&h.hash);
+    item->crc = h.crc;
     return NULL;
 }
 

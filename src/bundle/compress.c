@@ -3,6 +3,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/hash.h"
+
 #define BLOCK_SIZE TD_KIB(256)
 #define BATCH_SIZE (16 * BLOCK_SIZE)
 #define HISTORY_SIZE ((size_t)1 << MAX_WBITS)
@@ -47,7 +49,7 @@ static td_error *deflate_block(void *context, void *worker, size_t task)
     b->state.avail_out = sizeof b->packed;
     deflate(&b->state, Z_SYNC_FLUSH);
     b->size = text.size;
-    b->crc = crc32(0, (const Bytef *)text.data, (uInt)text.size);
+    b->crc = td_crc_add(0, text);
     return NULL;
 }
 

@@ -39,6 +39,7 @@ typedef struct {
     td_changes changes;
     uint64_t size;
     td_sha256_digest digest;
+    uint32_t crc; /* Tells that an artifact is still the same, far more quickly than the digest. */
 } td_item;
 
 typedef struct {

@@ -15,7 +15,8 @@ typedef struct {
     bool is_abandoned;
     td_error *sink_error;
     td_window window;
-    td_sha256 hash;
+    uint64_t size; /* Of the item so far, and its CRC. */
+    uint32_t crc;
 } tar;
 
 static void tar_cleanup(tar *t)
@@ -52,7 +53,8 @@ static td_error *check(tar *t, bool failed)
 static td_error *write_data(void *context, td_str bytes)
 {
     tar *t = context;
-    td_sha256_add(&t->hash, bytes);
+    t->size += bytes.size;
+    t->crc = td_crc_add(t->crc, bytes);
     return check(t, bytes.size && archive_write_data(t->archive, bytes.data, bytes.size) < 0);
 }
 
@@ -69,10 +71,9 @@ static td_error *write_item(tar *t, const td_contents *contents, const char *top
     TD_TRY(check(t, archive_write_header(t->archive, t->entry) != ARCHIVE_OK));
 
     td_changes changes;
-    td_sha256_begin(&t->hash);
+    t->size = t->crc = 0;
     TD_TRY(td_item_stream(contents, &t->window, item, (td_sink){write_data, t}, &changes));
-    td_sha256_digest digest = td_sha256_end(&t->hash);
-    if (!td_same(digest.hex, item->digest.hex))
+    if (item->artifact && (t->size != item->size || t->crc != item->crc))
         return td_error_new(TD_ERR_IO, "%s changed while it was being packed", item->path);
     return NULL;
 }
