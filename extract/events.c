@@ -25,7 +25,7 @@ td_event td_event_skim(td_str json)
         else if (td_str_is(key, "ph"))
             event.phase = td_str_at(value, 1);
     }
-    event.type = td_timed_phase_type_of(event.name);
+    event.type = event.phase == 'B' ? td_timed_phase_type_of(event.name) : NULL;
     return event;
 }
 

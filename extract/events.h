@@ -6,7 +6,7 @@
 
 typedef struct {
     td_str name;
-    const td_timed_phase_type *type;
+    const td_timed_phase_type *type; /* Only of one that begins. */
     char phase; /* 'B' begins, 'E' ends, 'i' is an instant; 0 if the text is no event. */
     double microseconds;
 } td_event;

@@ -60,7 +60,7 @@ static void complete(td_failure *known, const td_failure *told)
         known->raised_in = told->raised_in;
         known->raised_by = told->raised_by;
     }
-    known->handlers = known->handlers.count ? known->handlers : told->handlers;
+    known->frames = known->frames ? known->frames : told->frames;
     known->in_wrapper = known->in_wrapper.key ? known->in_wrapper : told->in_wrapper;
     known->in_kernel = known->in_kernel.key ? known->in_kernel : told->in_kernel;
 }

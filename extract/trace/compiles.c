@@ -3,12 +3,14 @@
 
 static td_trace_process *find_process(td_trace *trace, const td_record *record)
 {
+    if (trace->latest && trace->latest->process->pid == record->pid)
+        return trace->latest;
     td_trace_process *found =
         TD_TABLE_OBJECT(&trace->arena, &trace->processes, TD_KEY(record->pid), td_trace_process);
     if (found && !found->process)
         found->phases.process = found->process =
             td_add_process(trace->dig, trace->input, record->pid, -1);
-    return found && found->process ? found : NULL;
+    return trace->latest = found && found->process ? found : NULL;
 }
 
 static td_trace_compile *begin_compile(const td_trace_step *step)

@@ -4,12 +4,11 @@
 
 #define LONGEST_REPORT TD_MIB(4)
 
-/* Through a window of its own, since the step's may have to go on holding the metrics. */
-static td_error *load(td_content content, td_buf *text)
+/* Through the spare window, since the step's may have to go on holding the metrics. */
+static td_error *load(const td_trace_step *step, td_content content, td_buf *text)
 {
-    TD_AUTO(td_window) window = {0};
     content.span = td_span_part(content.span, 0, LONGEST_REPORT);
-    return td_content_load(&window, content, text);
+    return td_content_load(step->trace->spare_window, content, text);
 }
 
 static td_failure failure_at(const td_trace_step *step)
@@ -34,7 +33,7 @@ td_error *td_trace_add_failure(const td_trace_step *step, td_exception raised, t
 {
     td_trace_compile *state = step->compile;
     TD_AUTO(td_buf) text = {0};
-    TD_TRY(load(state->traceback, &text));
+    TD_TRY(load(step, state->traceback, &text));
     state->traceback = (td_content){0};
     td_diagnosis diagnosis = td_diagnose_recorded(raised, td_buf_str(&text));
     place(&diagnosis, state->user_line, traced);
@@ -121,7 +120,7 @@ td_error *td_trace_read_failure_report(const td_trace_step *step)
         !step->record->type->trouble)
         return NULL;
     TD_AUTO(td_buf) text = {0};
-    TD_TRY(load(step->record->payload, &text));
+    TD_TRY(load(step, step->record->payload, &text));
     if (topic == TD_TELLS_PARTIAL_GRAPH)
         return add_export_failure(step, td_buf_str(&text));
     if (topic == TD_TELLS_EARLY_BACKWARD_ERROR)

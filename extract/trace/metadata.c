@@ -163,7 +163,9 @@ static metrics skim_metrics(td_str json)
     td_skim skim = td_skim_begin(json);
     for (td_str key, value; td_skim_next(&skim, &key, &value);) {
         m.has_recompile_reason |= td_str_is(key, "recompile_reason");
-        for (size_t i = 0; i < TD_COUNT(wanted) && !td_str_is(value, "null"); i++)
+        if (td_str_is(value, "null"))
+            continue;
+        for (size_t i = 0; i < TD_COUNT(wanted); i++)
             if (td_str_equal(key, wanted[i].key))
                 *wanted[i].value = value;
     }
@@ -195,12 +197,15 @@ static void add_seconds(td_compile *compile, const metrics *m, uint64_t now)
     }
 }
 
-static td_error *add_failure(const td_trace_step *step, td_arena *scratch, const metrics *m)
+static td_exception exception_of(td_arena *scratch, const metrics *m)
 {
-    td_exception raised = {
-        td_exception_bare_name(td_str_of(td_json_unquote(scratch, m->fail_type))),
-        td_str_of(td_json_unquote(scratch, m->fail_reason)),
-    };
+    return (td_exception){td_exception_bare_name(td_str_of(td_json_unquote(scratch, m->fail_type))),
+                          td_str_of(td_json_unquote(scratch, m->fail_reason))};
+}
+
+static td_error *add_failure(const td_trace_step *step, td_arena *scratch, const metrics *m,
+                             td_exception raised)
+{
     if (raised.type.size == 0)
         return NULL;
     td_where_consider(&step->compile->user_line, frame_of(&step->trace->arena, m->file, m->line));
@@ -222,14 +227,8 @@ static void add_work(td_work_times *work, const metrics *m)
     work->forward[TD_WORK_INDUCTOR] += inductor;
 }
 
-static bool was_stopped_by_limit(td_arena *scratch, const metrics *m)
-{
-    return td_is_recompile_limit(
-        td_exception_bare_name(td_str_of(td_json_unquote(scratch, m->fail_type))),
-        td_str_of(td_json_unquote(scratch, m->fail_reason)));
-}
-
-static void add_costs(const td_trace_step *step, td_arena *scratch, const metrics *m)
+static void add_costs(const td_trace_step *step, td_arena *scratch, const metrics *m,
+                      td_exception raised)
 {
     td_compile *compile = step->compile->compile;
     td_add_cudagraph_skip(step->trace->dig, compile,
@@ -237,7 +236,7 @@ static void add_costs(const td_trace_step *step, td_arena *scratch, const metric
     if (step->record->type->direction == TD_BACKWARD)
         return;
     /* Of a compile that raised an error, PyTorch gives the whole time as that before a restart. */
-    if (!m->fail_type.size || was_stopped_by_limit(scratch, m))
+    if (!m->fail_type.size || td_is_recompile_limit(raised.type, raised.message))
         compile->discarded_seconds += seconds_in(m->discarded_seconds);
     compile->op_count = TD_MAX(compile->op_count, td_str_to_index(m->ops));
     compile->guard_count = TD_MAX(compile->guard_count, td_str_to_index(m->guards));
@@ -291,12 +290,13 @@ td_error *td_trace_read_metrics(const td_trace_step *step)
         compile->where = td_place_of(&dig->arena, frame_of(&scratch, m.file, m.line));
     }
     add_seconds(compile, &m, step->record->time);
-    add_costs(step, &scratch, &m);
+    td_exception raised = exception_of(&scratch, &m);
+    add_costs(step, &scratch, &m, raised);
     if (compile->status == TD_COMPILE_INCOMPLETE) {
         compile->status = TD_COMPILE_OK;
         compile->phase = NULL;
     }
-    TD_TRY(add_failure(step, &scratch, &m));
+    TD_TRY(add_failure(step, &scratch, &m, raised));
 
     /* PyTorch 2.4 tells of graph breaks nowhere else. */
     TD_SKIM_EACH (quoted, m.restart_reasons) {

@@ -37,23 +37,37 @@ static td_error *skip_line(reader *r, uint64_t limit)
     return NULL;
 }
 
+/* Counts the line ends of a block in which a tab follows each. False for any other block. */
+static inline bool count_inner_lines(const char *block, size_t *lines)
+{
+    td_lanes counts = {0}, last_ends = {0};
+#pragma GCC unroll 4
+    for (size_t at = 0; at < TD_SCAN_WIDTH; at += TD_SCAN_STEP) {
+        td_lanes ends = td_lanes_at(block + at) == '\n';
+        counts -= ends;
+        last_ends |= ends & (td_lanes_at(block + at + 1) != '\t');
+    }
+    if (td_lanes_bits(last_ends))
+        return false;
+    *lines += td_lanes_sum(counts);
+    return true;
+}
+
 /* Moves past whole lines that start with a tab, as far as the window reaches. */
 static void skip_tabbed_lines(reader *r, td_str bytes)
 {
     if (r->at < r->end)
         bytes = td_str_head(bytes, (size_t)(r->end - r->at));
-    size_t lines = 0, passed = 0;
-    for (size_t at = 0; at + TD_SCAN_WIDTH < bytes.size; at += TD_SCAN_WIDTH) {
+    size_t lines = 0, at = 0, passed;
+    while (at + TD_SCAN_WIDTH < bytes.size && count_inner_lines(bytes.data + at, &lines))
+        at += TD_SCAN_WIDTH;
+    if (at + TD_SCAN_WIDTH < bytes.size) {
         uint64_t ends = td_scan(bytes.data + at, '\n');
-        if (ends == 0)
-            continue;
-        uint64_t last_ends = ends & ~td_scan(bytes.data + at + 1, '\t');
-        if (last_ends)
-            ends &= last_ends ^ (last_ends - 1);
-        lines += td_scan_count(ends);
-        passed = at + td_scan_last(ends) + 1;
-        if (last_ends)
-            break;
+        size_t last = td_scan_first(ends & ~td_scan(bytes.data + at + 1, '\t'));
+        lines += td_scan_count(ends << (TD_SCAN_WIDTH - 1 - last));
+        passed = at + last + 1;
+    } else {
+        passed = td_str_rfind(td_str_head(bytes, at), "\n") + 1;
     }
     if (r->at < r->end)
         r->chunk->lines += lines;
@@ -195,27 +209,25 @@ static void read_header(reader *r, td_str line, td_record *record)
                TD_MIN(envelope.md5.size, sizeof record->md5.hex - 1));
 }
 
-static td_error *read_record(reader *r)
+static td_error *read_record(reader *r, td_record *record)
 {
-    td_record record = {.line = r->chunk->lines};
     td_str line;
     TD_TRY(td_window_line(&r->chunk->window, r->log, r->at, &line));
-    read_header(r, line, &record);
-    bool has_md5 = record.md5.hex[0];
+    read_header(r, line, record);
+    bool has_md5 = record->md5.hex[0];
     r->at += line.size - 1;
     TD_TRY(skip_line(r, r->log.size));
 
     uint64_t start = r->at;
-    TD_TRY(guess_indent(r, &record.payload));
+    TD_TRY(guess_indent(r, &record->payload));
     TD_TRY(skip_payload(r, r->log.size));
-    record.payload.span = td_span_part(r->log, start, r->at - start);
-    record.ends_log = r->at == r->log.size;
-    if (has_md5 ? needs_check(r, &record) : r->at > start)
-        TD_TRY(check_payload(r, &record));
-    record.has_payload = has_md5 || record.payload_size;
-    if (record.state == TD_RECORD_OK && record.type->topic == TD_TELLS_EVENT)
-        TD_TRY(read_event(r, &record));
-    TD_PUSH(&r->chunk->room, r->chunk->records, record);
+    record->payload.span = td_span_part(r->log, start, r->at - start);
+    record->ends_log = r->at == r->log.size;
+    if (has_md5 ? needs_check(r, record) : r->at > start)
+        TD_TRY(check_payload(r, record));
+    record->has_payload = has_md5 || record->payload_size;
+    if (record->state == TD_RECORD_OK && record->type->topic == TD_TELLS_EVENT)
+        TD_TRY(read_event(r, record));
     return NULL;
 }
 
@@ -233,8 +245,12 @@ td_error *td_chunk_read(td_chunk *chunk, td_span log, uint64_t start, unsigned s
     if (start > 0 && bytes.data[0] != '\n')
         TD_TRY(skip_line(&r, r.end));
     TD_TRY(skip_payload(&r, r.end));
-    while (r.at < r.end)
-        TD_TRY(read_record(&r));
+    for (size_t i = 0; r.at < r.end; i++) {
+        TD_PUSH(&chunk->room, chunk->records, (td_record){.line = chunk->lines});
+        if (i == chunk->records.count)
+            return td_error_no_memory();
+        TD_TRY(read_record(&r, &chunk->records.items[i]));
+    }
     return NULL;
 }
 

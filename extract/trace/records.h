@@ -10,7 +10,8 @@
 #include "pytorch/records.h"
 #include "text/trace_line.h"
 
-#define TD_CHUNK_SIZE TD_MIB(1)
+/* A thread takes turns between two chunks, and both should stay in its core's cache. */
+#define TD_CHUNK_SIZE TD_KIB(384)
 
 typedef enum {
     TD_RECORD_OK,

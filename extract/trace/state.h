@@ -36,7 +36,9 @@ typedef struct {
     td_input *input;
     td_arena arena;
     td_table processes;
+    td_trace_process *latest; /* That of the last record. */
     td_strays *strays;
+    td_window *spare_window;
     td_table files;    /* A source file's name to what it says of the file. */
     td_table troubles; /* The records that a note has been made of. */
     bool has_backward_graph;

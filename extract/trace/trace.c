@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     td_dig *dig;
     td_arena arena;
+    td_window window;
     TD_VEC(chunk_place) chunks;
     td_trace trace; /* The log that is being applied. */
 } scanner;
@@ -22,6 +23,7 @@ static void scanner_cleanup(scanner *s)
 {
     td_arena_cleanup(&s->trace.arena);
     td_arena_cleanup(&s->arena);
+    td_window_cleanup(&s->window);
 }
 
 static td_match probe(td_str path, td_str head)
@@ -50,7 +52,8 @@ static td_error *apply_chunk(void *context, void *worker, size_t task)
         if (!input)
             return td_error_no_memory();
         td_keep_input(s->dig, input, TD_KIND_LOG);
-        s->trace = (td_trace){s->dig, input, .strays = place->strays, .after_stray_line = true};
+        s->trace = (td_trace){s->dig, input, .strays = place->strays, .spare_window = &s->window,
+                              .after_stray_line = true};
     }
     TD_EACH (record, chunk->records)
         TD_TRY(td_trace_apply(&s->trace, &chunk->window, record));
@@ -76,21 +79,20 @@ static td_error *account_for(td_dig *dig, td_window *window, const td_strays *st
 static td_error *scan_all(td_dig *dig, const td_sources *sources)
 {
     TD_AUTO(scanner) s = {.dig = dig};
-    TD_AUTO(td_window) window = {0};
     td_strays *strays = td_arena_alloc(&s.arena, sources->count, sizeof *strays);
     if (!strays)
         return td_error_no_memory();
     for (size_t i = 0; i < sources->count; i++) {
         const td_source *source = strays[i].source = sources->items[i];
         td_span text;
-        TD_TRY(td_trace_text(dig, &window, source, &text, &strays[i].may_be_console));
+        TD_TRY(td_trace_text(dig, &s.window, source, &text, &strays[i].may_be_console));
         for (uint64_t start = 0; start < text.size; start += TD_CHUNK_SIZE)
             TD_PUSH(&s.arena, s.chunks, (chunk_place){&strays[i], text, start});
     }
     td_tasks tasks = {s.chunks.count, &s, sizeof(td_chunk), release_chunk, read_chunk, apply_chunk};
     TD_TRY(td_dig_run(dig, "Reading traces", tasks));
     for (size_t i = 0; i < sources->count; i++)
-        TD_TRY(account_for(dig, &window, &strays[i]));
+        TD_TRY(account_for(dig, &s.window, &strays[i]));
     return NULL;
 }
 

@@ -5,6 +5,8 @@
 #ifndef TD_BASE_SCAN_H
 #define TD_BASE_SCAN_H
 
+#include <string.h>
+
 #include "base/macros.h"
 
 #ifdef __SSE2__
@@ -14,18 +16,41 @@
 #define TD_SCAN_STEP 16
 #define TD_SCAN_WIDTH 64
 
-/* Bit i is set if bytes[i] is `wanted`, for TD_SCAN_STEP bytes. */
-static inline uint64_t td_scan_step(const char *bytes, char wanted)
+/* Operators work on each byte. A comparison gives -1 where it holds, and 0 elsewhere. */
+typedef signed char td_lanes __attribute__((vector_size(TD_SCAN_STEP)));
+
+static inline td_lanes td_lanes_at(const char *bytes)
+{
+    td_lanes lanes;
+    memcpy(&lanes, bytes, sizeof lanes);
+    return lanes;
+}
+
+/* Bit i is set if a comparison holds in lane i. */
+static inline uint64_t td_lanes_bits(td_lanes compared)
 {
 #ifdef __SSE2__
-    __m128i equal = _mm_cmpeq_epi8(_mm_loadu_si128((const void *)bytes), _mm_set1_epi8(wanted));
-    return (unsigned)_mm_movemask_epi8(equal);
+    return (unsigned)_mm_movemask_epi8((__m128i)compared);
 #else
     uint64_t found = 0;
     for (size_t i = 0; i < TD_SCAN_STEP; i++)
-        found |= (uint64_t)(bytes[i] == wanted) << i;
+        found |= (uint64_t)(compared[i] & 1) << i;
     return found;
 #endif
+}
+
+/* The counts must add up to less than 256. */
+static inline size_t td_lanes_sum(td_lanes counts)
+{
+    uint64_t halves[2];
+    memcpy(halves, &counts, sizeof halves);
+    return (size_t)((halves[0] + halves[1]) * 0x0101010101010101U >> 56);
+}
+
+/* Bit i is set if bytes[i] is `wanted`, for TD_SCAN_STEP bytes. */
+static inline uint64_t td_scan_step(const char *bytes, char wanted)
+{
+    return td_lanes_bits(td_lanes_at(bytes) == (signed char)wanted);
 }
 
 /* The same for TD_SCAN_WIDTH bytes. */

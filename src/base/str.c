@@ -5,49 +5,88 @@
 
 #include "base/scan.h"
 
-/* memmem() prepares a table, which takes longer than searching a line does. This compares the
- * whole needle only where its first and last bytes fit. `starts` is at least one step. */
-static size_t find_in_line(td_str s, td_str needle, size_t starts)
+static bool is_at(const char *bytes, td_str needle)
+{
+    return bytes[0] == needle.data[0] && memcmp(bytes, needle.data, needle.size) == 0;
+}
+
+/* At which of TD_SCAN_STEP places the needle's first and last bytes fit. */
+static inline td_lanes ends_fit(const char *bytes, td_str needle)
 {
     size_t last = needle.size - 1;
+    return (td_lanes_at(bytes) == (signed char)needle.data[0]) &
+           (td_lanes_at(bytes + last) == (signed char)needle.data[last]);
+}
+
+/* The same for TD_SCAN_WIDTH places: whether they fit at any. */
+static inline bool ends_fit_nearby(const char *bytes, td_str needle)
+{
+    return td_lanes_bits(ends_fit(bytes, needle) | ends_fit(bytes + 16, needle) |
+                         ends_fit(bytes + 32, needle) | ends_fit(bytes + 48, needle));
+}
+
+static size_t find_by_libc(td_str s, td_str needle)
+{
+    const char *hit = needle.size == 1 ? memchr(s.data, needle.data[0], s.size)
+                                       : memmem(s.data, s.size, needle.data, needle.size);
+    return hit ? (size_t)(hit - s.data) : TD_NOT_FOUND;
+}
+
+/* memmem() prepares a table, which takes longer than searching a line does. This compares the
+ * whole needle only where its first and last bytes fit, and gives up if they fit too often. */
+static size_t find_by_ends(td_str s, td_str needle)
+{
+    size_t starts = s.size - needle.size + 1, misses = 0;
     for (size_t next = 0; next < starts; next += TD_SCAN_STEP) {
+        while (next % TD_SCAN_WIDTH == 0 && next + TD_SCAN_WIDTH < starts &&
+               !ends_fit_nearby(s.data + next, needle))
+            next += TD_SCAN_WIDTH;
         size_t at = TD_MIN(next, starts - TD_SCAN_STEP);
-        uint64_t fits = td_scan_step(s.data + at, needle.data[0]) &
-                        td_scan_step(s.data + at + last, needle.data[last]);
-        for (; fits; fits &= fits - 1) {
-            size_t start = at + (size_t)__builtin_ctzll(fits);
-            if (memcmp(s.data + start, needle.data, last) == 0)
-                return start;
+        for (uint64_t fits = td_lanes_bits(ends_fit(s.data + at, needle)); fits; fits &= fits - 1) {
+            if (is_at(s.data + at + td_scan_first(fits), needle))
+                return at + td_scan_first(fits);
+            if (++misses > TD_SCAN_STEP + at / TD_SCAN_STEP)
+                return find_by_libc(s, needle);
         }
     }
     return TD_NOT_FOUND;
 }
 
+static size_t find_in_few(td_str s, td_str needle)
+{
+    for (size_t at = 0; at + needle.size <= s.size; at++)
+        if (is_at(s.data + at, needle))
+            return at;
+    return TD_NOT_FOUND;
+}
+
 static size_t find(td_str s, td_str needle)
 {
-    enum { LONGEST_LINE = 1024 };
     if (s.size == 0 || s.size < needle.size)
         return TD_NOT_FOUND;
-    size_t starts = s.size - needle.size + 1;
-    if (needle.size > 1 && starts >= TD_SCAN_STEP && s.size <= LONGEST_LINE)
-        return find_in_line(s, needle, starts);
-    const char *hit = needle.size == 1 ? memchr(s.data, needle.data[0], s.size)
-                                       : memmem(s.data, s.size, needle.data, needle.size);
-    return hit ? (size_t)(hit - s.data) : TD_NOT_FOUND;
+    if (needle.size <= 1)
+        return find_by_libc(s, needle);
+    return s.size - needle.size < TD_SCAN_STEP ? find_in_few(s, needle) : find_by_ends(s, needle);
 }
 
 size_t td_str_find(td_str s, const char *needle) { return find(s, td_str_of(needle)); }
 
 size_t td_str_rfind(td_str s, const char *needle)
 {
-    for (size_t end = s.size; end > 0;) {
-        const char *hit = memrchr(s.data, needle[0], end);
-        if (!hit)
-            break;
-        end = (size_t)(hit - s.data);
-        if (td_str_starts(td_str_skip(s, end), needle))
-            return end;
+    td_str wanted = td_str_of(needle);
+    if (wanted.size == 0 || s.size < wanted.size)
+        return TD_NOT_FOUND;
+    size_t starts = s.size - wanted.size + 1;
+    for (; starts >= TD_SCAN_STEP; starts -= TD_SCAN_STEP) {
+        const char *from = s.data + starts - TD_SCAN_STEP;
+        for (uint64_t fits = td_lanes_bits(ends_fit(from, wanted)); fits;
+             fits ^= 1U << td_scan_last(fits))
+            if (is_at(from + td_scan_last(fits), wanted))
+                return (size_t)(from - s.data) + td_scan_last(fits);
     }
+    while (starts--)
+        if (is_at(s.data + starts, wanted))
+            return starts;
     return TD_NOT_FOUND;
 }
 
@@ -96,8 +135,11 @@ bool td_str_next(td_str *rest, const char *separator, td_str *piece)
 
 bool td_str_next_line(td_str *rest, td_str *line)
 {
-    if (!td_str_next(rest, "\n", line))
+    if (rest->size == 0)
         return false;
+    const char *end = memchr(rest->data, '\n', rest->size);
+    *line = end ? td_str_head(*rest, (size_t)(end - rest->data)) : *rest;
+    *rest = td_str_skip(*rest, line->size + 1);
     td_str_eat_end(line, "\r");
     return true;
 }
@@ -127,27 +169,14 @@ bool td_str_eat_u64(td_str *s, uint64_t *out)
     td_str digits = td_str_take(&rest, td_is_digit);
     uint64_t value = 0;
     for (size_t i = 0; i < digits.size; i++) {
-        unsigned digit = (unsigned)(digits.data[i] - '0');
-        if (value > (UINT64_MAX - digit) / 10)
+        if (__builtin_mul_overflow(value, 10U, &value) ||
+            __builtin_add_overflow(value, (unsigned)(digits.data[i] - '0'), &value))
             return false;
-        value = value * 10 + digit;
     }
     if (digits.size == 0)
         return false;
     *s = rest;
     *out = value;
-    return true;
-}
-
-bool td_str_eat_form(td_str *s, const char *form)
-{
-    size_t i = 0;
-    for (; form[i]; i++) {
-        char c = td_str_at(*s, i);
-        if (form[i] == '9' ? !td_is_digit(c) : c != form[i])
-            return false;
-    }
-    *s = td_str_skip(*s, i);
     return true;
 }
 
@@ -159,10 +188,13 @@ int td_str_to_index(td_str s)
 
 static double digits_value(td_str digits)
 {
-    double value = 0;
-    for (size_t i = 0; i < digits.size; i++)
+    enum { EXACT_DIGITS = 18 };
+    size_t exact = TD_MIN(digits.size, EXACT_DIGITS);
+    int64_t value = 0;
+    for (size_t i = 0; i < exact; i++)
         value = value * 10 + (digits.data[i] - '0');
-    return value;
+    return digits.size == exact ? (double)value
+                                : (double)value * pow(10, (double)(digits.size - exact));
 }
 
 double td_str_to_double(td_str s)

@@ -161,7 +161,18 @@ int td_str_compare(td_str a, td_str b);
 bool td_str_eat_u64(td_str *s, uint64_t *out);
 
 /* Removes text of a fixed form, in which '9' stands for any digit. */
-bool td_str_eat_form(td_str *s, const char *form);
+static inline bool td_str_eat_form(td_str *s, const char *form)
+{
+    size_t size = strlen(form);
+    if (s->size < size)
+        return false;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < size; i++)
+        if (form[i] == '9' ? !td_is_digit(s->data[i]) : s->data[i] != form[i])
+            return false;
+    *s = td_str_skip(*s, size);
+    return true;
+}
 
 /* The value of a whole, non-negative decimal number that fits an int; otherwise -1. */
 int td_str_to_index(td_str s);

@@ -6,7 +6,13 @@
 #include "analysis/functions.h"
 #include "base/text.h"
 
-enum { ERRORS_SHOWN = 3, CAUSES_SHOWN = 3, MESSAGE_LINES = 40, LINE_WIDTH = 400 };
+enum {
+    ERRORS_SHOWN = 3,
+    CAUSES_SHOWN = 3,
+    FRAMES_SHOWN = 12,
+    MESSAGE_LINES = 54,
+    LINE_WIDTH = 400
+};
 
 /* An indented block, which no text from a log can close as it could a fence. */
 static void print_block(td_out *out, const char *text)
@@ -101,6 +107,28 @@ static bool print_bug(td_out *out, const td_selection *selection, const td_failu
     return groups->count > 0;
 }
 
+/* Without the statements, in which a secret could be cut in two and so escape its mask. */
+static void print_traceback(td_out *out, const td_failure *failure)
+{
+    td_str frames = td_str_of(failure->frames);
+    size_t left = 0;
+    td_frame frame;
+    for (td_str rest = frames; td_frames_next(&rest, &frame);)
+        left++;
+    TD_AUTO(td_buf) text = {0};
+    if (left)
+        td_buf_printf(&text, TD_TRACEBACK_HEADING ":\n%s", left > FRAMES_SHOWN ? "  [...]\n" : "");
+    while (td_frames_next(&frames, &frame)) {
+        td_str file = td_path_in_package(frame.file), function = td_str_before(frame.function, "(");
+        if (left-- <= FRAMES_SHOWN)
+            td_buf_printf(&text, "  File \"%.*s\", line %d%s%.*s\n",
+                          TD_FMT(file.size ? file : frame.file), frame.line,
+                          function.size ? ", in " : "", TD_FMT(function));
+    }
+    td_buf_printf(&text, "%s: %s", failure->type, failure->message);
+    print_block(out, td_buf_cstr(&text));
+}
+
 /* A wrong result leaves nothing in a log, and shows only when the graph is run. */
 static void print_found_by_running(td_out *out, const td_findings *found)
 {
@@ -159,10 +187,8 @@ void td_write_readme(td_out *out, const td_selection *selection, const char *nam
 
     if (groups.count)
         td_print(out, "### Error logs\n");
-    for (size_t i = 0; i < TD_MIN(groups.count, ERRORS_SHOWN); i++) {
-        const td_failure *failure = groups.items[i]->first;
-        print_block(out, td_format(&out->scratch, "%s: %s", failure->type, failure->message));
-    }
+    for (size_t i = 0; i < TD_MIN(groups.count, ERRORS_SHOWN); i++)
+        print_traceback(out, groups.items[i]->first);
 
     td_print(out, "### Versions\n");
     const char *versions = td_describe_selected_versions(&out->scratch, selection);

@@ -251,8 +251,10 @@ td_error *td_search_contents(td_masker *masker, td_contents *contents,
                       searcher_cleanup, search_part, add_found};
     TD_TRY(td_dig_run(contents->dig, "Looking for secrets", tasks));
     /* A message may have been put together from lines that a log had split. */
-    TD_EACH (failure, contents->selection.failures)
+    TD_EACH (failure, contents->selection.failures) {
         td_find_secrets(&(td_secret_finder){add_secret, masker}, td_str_of((*failure)->message));
+        td_find_secrets(&(td_secret_finder){add_secret, masker}, td_str_of((*failure)->frames));
+    }
     TD_EACH (source, contents->dig->sources)
         if (td_why_unread(contents->dig, *source))
             td_find_secrets(&(td_secret_finder){add_secret, masker}, td_str_of((*source)->name));

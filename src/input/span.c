@@ -140,25 +140,17 @@ static td_error *refill(td_window *window, td_span span)
     return window->data ? extend(window, span) : td_error_no_memory();
 }
 
-td_error *td_window_read(td_window *window, td_span span, uint64_t at, size_t wanted, td_str *out)
+td_error *td_window_fetch(td_window *window, td_span span, uint64_t at, size_t wanted)
 {
-    td_span needed = td_span_part(span, at, TD_MAX(wanted, 1));
-    *out = TD_LITERAL("");
-    if (needed.size == 0)
-        return NULL;
+    td_span needed = td_span_part(span, at, wanted);
     const td_span *held = &window->held;
-    uint64_t held_end = held->offset + held->size, needed_end = needed.offset + needed.size;
+    uint64_t held_end = held->offset + held->size;
+    uint64_t further = TD_MIN(needed.offset + needed.size + EXTENSION, span.offset + span.size);
     bool follows =
         held->file == span.file && held->offset <= needed.offset && needed.offset <= held_end;
-    if (!follows || needed_end > held_end) {
-        uint64_t further = TD_MIN(needed_end + EXTENSION, span.offset + span.size);
-        TD_TRY(follows && held->size > READ_SIZE && further - held->offset <= window->capacity
-                   ? extend(window, (td_span){span.file, held_end, further - held_end})
-                   : refill(window, td_span_part(span, at, TD_MAX(wanted, READ_SIZE))));
-    }
-    uint64_t end = TD_MIN(held->offset + held->size, span.offset + span.size);
-    *out = (td_str){window->data + (needed.offset - held->offset), (size_t)(end - needed.offset)};
-    return NULL;
+    return follows && held->size > READ_SIZE && further - held->offset <= window->capacity
+               ? extend(window, (td_span){span.file, held_end, further - held_end})
+               : refill(window, td_span_part(span, at, TD_MAX(wanted, READ_SIZE)));
 }
 
 td_error *td_window_line(td_window *window, td_span span, uint64_t at, td_str *out)

@@ -63,9 +63,26 @@ void td_window_cleanup(td_window *window);
 /* The same, for a window that is the worker of a task. */
 static inline void td_window_release(void *window) { td_window_cleanup(window); }
 
+/* For td_window_read(), when the window does not hold what is wanted. */
+td_error *td_window_fetch(td_window *window, td_span span, uint64_t at, size_t wanted);
+
 /* Bytes of `span` from `at`: `wanted` or more, unless the span ends first. They are valid until
  * the window is next used. */
-td_error *td_window_read(td_window *window, td_span span, uint64_t at, size_t wanted, td_str *out);
+static inline td_error *td_window_read(td_window *window, td_span span, uint64_t at, size_t wanted,
+                                       td_str *out)
+{
+    td_span needed = td_span_part(span, at, TD_MAX(wanted, 1));
+    *out = TD_LITERAL("");
+    if (needed.size == 0)
+        return NULL;
+    const td_span *held = &window->held;
+    if (held->file != span.file || needed.offset < held->offset ||
+        needed.offset + needed.size > held->offset + held->size)
+        TD_TRY(td_window_fetch(window, span, at, TD_MAX(wanted, 1)));
+    uint64_t end = TD_MIN(held->offset + held->size, span.offset + span.size);
+    *out = (td_str){window->data + (needed.offset - held->offset), (size_t)(end - needed.offset)};
+    return NULL;
+}
 
 /* All of a span that the caller knows to be of a reasonable size. */
 static inline td_error *td_window_whole(td_window *window, td_span span, td_str *out)

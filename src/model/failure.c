@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "model/dig.h"
-#include "pytorch/op_signs.h"
 
 static bool ends_compile(const td_failure *failure)
 {
@@ -54,14 +53,10 @@ static const char *copy_if_any(td_arena *arena, td_str text)
     return text.size ? td_text_copy(arena, text) : NULL;
 }
 
-static td_names handlers_in(td_arena *arena, td_str frames)
+/* A runaway recursion has a thousand frames, of which the innermost tell the most. */
+static const char *keep_frames(td_dig *dig, td_str frames)
 {
-    enum { MOST_HANDLERS = 64 };
-    td_names names = {0};
-    for (td_frame frame; names.count < MOST_HANDLERS && td_frames_next(&frames, &frame);)
-        if (td_may_handle_op(frame.file, frame.function))
-            TD_PUSH(arena, names, td_text_copy(arena, frame.function));
-    return names;
+    return frames.size ? td_intern(dig, td_str_tail(frames, TD_KIB(32))) : NULL;
 }
 
 td_failure *td_add_diagnosed_failure(td_dig *dig, td_failure failure, const td_diagnosis *diagnosis)
@@ -87,7 +82,7 @@ td_failure *td_add_diagnosed_failure(td_dig *dig, td_failure failure, const td_d
     failure.raised_at = td_place_of(arena, diagnosis->raised_at);
     failure.raised_in = copy_if_any(arena, td_str_before(diagnosis->raised_at.function, "("));
     failure.raised_by = copy_if_any(arena, diagnosis->raised_at.code);
-    failure.handlers = handlers_in(arena, diagnosis->frames);
+    failure.frames = keep_frames(dig, diagnosis->frames);
     failure.in_wrapper = td_generated_line_of(arena, diagnosis->wrapper);
     failure.in_kernel = td_generated_line_of(arena, diagnosis->kernel_place);
     return td_keep_failure(dig, failure);

@@ -52,8 +52,7 @@ struct td_failure {
     td_names op_candidates; /* In place of `op_where`, if several lines may be the one. */
     bool is_op_inferred, is_op_where_inferred;     /* It follows from a name, not from a record. */
     const char *raised_at, *raised_in, *raised_by; /* "FILE:LINE", function and statement. */
-    /* Its traceback's functions that may be named after an op, the outermost first. */
-    td_names handlers;
+    const char *frames; /* Of its traceback, as they were printed; see td_frames_next(). */
 
     td_generated_line in_wrapper; /* The innermost such frame of its traceback. */
     td_generated_line in_kernel;  /* Where a kernel's own assertion says that it stands. */

@@ -3,13 +3,27 @@
 #define NEW_ARRAY(dig, count, type)                                                                \
     ((type *)td_arena_alloc(&(dig)->arena, (count) + 1, sizeof(type)))
 
+/* Ranks and recompiles fail alike, and finding the advice means reading a long message often. */
+static const char *advice_for(const td_failure *failure, const td_failure_info *like)
+{
+    bool is_alike = like && td_same(like->type, failure->type) &&
+                    td_same(like->cause, failure->cause) &&
+                    td_same(like->raised_at, failure->raised_at) &&
+                    td_same(like->raised_by, failure->raised_by);
+    return is_alike ? like->advice : td_failure_advice(failure);
+}
+
 void td_fill_failure_infos(td_dig *dig)
 {
+    TD_AUTO(td_arena) scratch = {0};
+    td_table by_message = {0}; /* Equal messages are one string. */
     td_model *model = &dig->model;
     td_failure_info *info = model->infos.failures =
         NEW_ARRAY(dig, model->failures.count, td_failure_info);
     for (size_t i = 0; info && i < model->failures.count; i++) {
         const td_failure *failure = model->failures.items[i];
+        const td_failure_info *like = td_table_get(&by_message, TD_KEY(failure->message));
+        td_table_set(&scratch, &by_message, TD_KEY(failure->message), &info[i]);
         info[i] = (td_failure_info){
             .compile = failure->compile ? failure->compile->id : NULL,
             .rank = failure->rank,
@@ -26,7 +40,7 @@ void td_fill_failure_infos(td_dig *dig)
             .raised_at = failure->raised_at,
             .raised_in = failure->raised_in,
             .raised_by = failure->raised_by,
-            .advice = td_failure_advice(failure),
+            .advice = advice_for(failure, like),
         };
     }
 }

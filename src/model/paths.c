@@ -14,10 +14,15 @@ enum { LONGEST_NAME = 200, LONGEST_PATH = 1000 };
 typedef struct {
     td_arena *paths;
     td_arena arena;
+    td_buf path;    /* The one that is being made. */
     td_table taken; /* An entry's number counts how often its path was asked for. */
 } namer;
 
-static void namer_cleanup(namer *n) { td_arena_cleanup(&n->arena); }
+static void namer_cleanup(namer *n)
+{
+    td_buf_cleanup(&n->path);
+    td_arena_cleanup(&n->arena);
+}
 
 /* What a path's entry points to. */
 static const char is_file, is_folder;
@@ -26,13 +31,13 @@ static void add_safe_name(td_buf *path, td_str name)
 {
     name = td_str_tail(name, LONGEST_NAME);
     bool only_dots = td_is_one_of(name, TD_WORDS(".", ".."));
+    char safe[LONGEST_NAME];
     for (size_t i = 0; i < name.size; i++) {
         char c = name.data[i];
-        bool safe = td_is_word(c) || c == '+' || (c == '.' && !only_dots) || (c == '-' && i > 0);
-        td_buf_putc(path, (char)(safe ? c : '_'));
+        bool stays = td_is_word(c) || c == '+' || (c == '.' && !only_dots) || (c == '-' && i > 0);
+        safe[i] = (char)(stays ? c : '_');
     }
-    if (name.size == 0)
-        td_buf_putc(path, '_');
+    td_buf_add(path, name.size ? (td_str){safe, name.size} : TD_LITERAL("_"));
 }
 
 /* Appends `name`, with a number before its extension if that is needed to make it new. */
@@ -65,17 +70,19 @@ static const char *claim(namer *n, td_buf *path, td_str name, const char *as, bo
 
 static const char *claim_path(namer *n, const char *folder, td_str wanted, const char *as)
 {
-    TD_AUTO(td_buf) path = {0};
-    if (folder && *folder)
-        td_buf_printf(&path, "%s/", folder);
+    td_buf *path = &n->path;
+    path->size = 0;
+    td_buf_puts(path, folder);
+    if (path->size)
+        td_buf_putc(path, '/');
     td_str parents = td_path_parent(wanted);
-    for (td_str parent; path.size < LONGEST_PATH && td_str_next(&parents, "/", &parent);) {
+    for (td_str parent; path->size < LONGEST_PATH && td_str_next(&parents, "/", &parent);) {
         if (parent.size == 0)
             continue;
-        claim(n, &path, parent, &is_folder, true);
-        td_buf_putc(&path, '/');
+        claim(n, path, parent, &is_folder, true);
+        td_buf_putc(path, '/');
     }
-    return td_str_copy(n->paths, td_str_of(claim(n, &path, td_path_name(wanted), as, false))).data;
+    return td_str_copy(n->paths, td_str_of(claim(n, path, td_path_name(wanted), as, false))).data;
 }
 
 static void name_folder(td_buf *folder, const td_compile *compile)
@@ -122,6 +129,10 @@ void td_assign_paths(td_dig *dig)
     }
     TD_EACH (each, dig->model.artifacts) {
         td_artifact *artifact = *each;
+        /* Whoever asks for an artifact by its path has all of them read first. */
+        artifact->path = artifact->file;
+        if (!td_dig_wants(dig, TD_SKIP_ARTIFACTS))
+            continue;
         wanted.size = 0;
         if (artifact->placement == TD_IN_OWNER)
             add_subfolders(&wanted, artifact);

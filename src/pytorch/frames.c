@@ -6,7 +6,8 @@
 #define ANY NULL
 #define FRAME(file, function, action, stage, phase, direction)                                     \
     {                                                                                              \
-        file, function, TD_FRAME_##action, TD_STAGE_##stage, TD_PHASE_##phase, direction           \
+        TD_CONSTANT(file), function, TD_FRAME_##action, TD_STAGE_##stage, TD_PHASE_##phase,        \
+            direction                                                                              \
     }
 #define EITHER(file, function, action, stage, phase)                                               \
     FRAME(file, function, action, stage, phase, TD_DIRECTION_UNKNOWN)
@@ -121,7 +122,7 @@ static const td_frame_kind kinds[] = {
 };
 
 /* The function of a generated wrapper that launches its kernels, wherever the cache is. */
-static const td_frame_kind wrapper_call = EITHER(NULL, "call", RUNS, INDUCTOR, UNKNOWN);
+static const td_frame_kind wrapper_call = EITHER("", "call", RUNS, INDUCTOR, UNKNOWN);
 
 bool td_passes_error_on(td_str statement)
 {

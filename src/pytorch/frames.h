@@ -14,7 +14,7 @@ typedef enum {
 } td_frame_action;
 
 typedef struct {
-    const char *file; /* Within its package. With a slash at the end, any file in that folder. */
+    td_str file; /* Within its package. With a slash at the end, any file in that folder. */
     const char *function; /* NULL for any. */
     td_frame_action action;
     td_stage stage;

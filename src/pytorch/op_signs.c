@@ -102,18 +102,18 @@ bool td_template_is_for_op(td_str kernel, td_str op)
 bool td_may_handle_op(td_str path, td_str function)
 {
     static const struct {
-        const char *path;
+        td_str path;
         bool is_one_word; /* Its longer names, such as "create_cse_var", are not after ops. */
     } files[] = {
-        {"torch/_inductor/lowering.py"},
-        {"torch/_inductor/decomposition.py"},
-        {"torch/_inductor/fx_passes/"},
-        {"torch/_inductor/kernel/"},
-        {"torch/_inductor/codegen/cpp.py", true},
-        {"torch/_inductor/codegen/triton.py", true},
-        {"torch/_decomp/"},
-        {"torch/_refs/"},
-        {"torch/_meta_registrations.py"},
+        {TD_CONSTANT("torch/_inductor/lowering.py")},
+        {TD_CONSTANT("torch/_inductor/decomposition.py")},
+        {TD_CONSTANT("torch/_inductor/fx_passes/")},
+        {TD_CONSTANT("torch/_inductor/kernel/")},
+        {TD_CONSTANT("torch/_inductor/codegen/cpp.py"), true},
+        {TD_CONSTANT("torch/_inductor/codegen/triton.py"), true},
+        {TD_CONSTANT("torch/_decomp/")},
+        {TD_CONSTANT("torch/_refs/")},
+        {TD_CONSTANT("torch/_meta_registrations.py")},
     };
     path = td_path_in_package(path);
     for (size_t i = 0; i < TD_COUNT(files); i++)

@@ -34,7 +34,7 @@ static bool is_separator(char c) { return c == '/' || c == '\\'; }
 static bool is_in_name(char c) { return !is_separator(c); }
 
 /* Takes the next folder or file name. A quoted Windows path has two backslashes after each. */
-static td_str next_name(td_str *path)
+static inline td_str next_name(td_str *path)
 {
     td_str name = td_str_take(path, is_in_name);
     td_str_take(path, is_separator);
@@ -64,21 +64,28 @@ static bool is_checkout(td_str folder, td_str below)
 
 td_str td_path_in_package(td_str path)
 {
-    td_str found = {0};
+    for (td_str above = path, below; td_str_rcut(above, "-packages", &above, NULL);) {
+        below = td_str_skip(path, above.size - file_name(above).size);
+        if (td_is_one_of(next_name(&below), package_folders))
+            return below;
+    }
     while (path.size) {
         td_str from = path, name = next_name(&path);
-        if (td_is_one_of(name, package_folders))
-            found = path;
-        else if (found.size == 0 && is_checkout(name, path))
-            found = from;
+        if (is_checkout(name, path))
+            return from;
     }
-    return found;
+    return TD_LITERAL("");
 }
 
-bool td_path_matches(td_str path, const char *wanted)
+bool td_path_matches(td_str path, td_str wanted)
 {
+    /* The paths of a table start alike, so the letter before ".py" rules out most of them. */
+    bool is_folder = td_str_ends(wanted, "/");
+    size_t from_end = strlen("a.py");
+    if (!is_folder && td_str_at(path, path.size - from_end) != wanted.data[wanted.size - from_end])
+        return false;
     size_t at = 0;
-    for (const char *c = wanted; *c; c++) {
+    for (const char *c = wanted.data; c < wanted.data + wanted.size; c++) {
         if (at < path.size && *c == '/' && is_separator(path.data[at])) {
             while (at < path.size && is_separator(path.data[at]))
                 at++;
@@ -86,7 +93,7 @@ bool td_path_matches(td_str path, const char *wanted)
             return false;
         }
     }
-    return at == path.size || td_str_ends(td_str_of(wanted), "/");
+    return at == path.size || is_folder;
 }
 
 td_str td_inductor_file_key(td_str path)

@@ -34,8 +34,8 @@ static inline bool td_is_user_file(td_str path)
  * no installed package and no checkout of PyTorch or Triton. */
 td_str td_path_in_package(td_str path);
 
-/* Whether `path` is `wanted` or, if that ends with a slash, below it. */
-bool td_path_matches(td_str path, const char *wanted);
+/* Whether `path` is the Python file `wanted` or, if that ends with a slash, lies below it. */
+bool td_path_matches(td_str path, td_str wanted);
 
 /* The name under which Inductor's cache keeps a file, "c" and a hash; or empty. */
 td_str td_inductor_file_key(td_str path);

@@ -96,7 +96,7 @@ static td_error *parse_best_graph(gatherer *g)
             error = td_fx_parse(g->arena, text, &g->e->graph);
         g->e->role = artifact->role ? artifact->role : TD_ROLE_POST_GRAD_INPUT;
         g->e->is_edited = artifact->integrity == TD_MISMATCH;
-        g->e->is_from_package = td_same(artifact->name, TD_EXPORTED_GRAPH);
+        g->e->is_from_package = strcmp(artifact->name, TD_EXPORTED_GRAPH) == 0;
         g->source = td_format(g->arena, "%s in %s", artifact->name, artifact->source->name);
         if (!td_error_is_damage(error))
             return error;

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     td_diagnosis result;
     bool is_compiling;
+    td_str earlier_cause; /* Of the exceptions before this one in its chain. */
 } walk;
 
 static void read_chain(td_str text, chain *out)
@@ -37,7 +38,8 @@ static void read_chain(td_str text, chain *out)
 void td_where_consider(td_frame *where, td_frame frame)
 {
     td_owner owner = td_owner_of_file(frame.file);
-    if (owner >= TD_OWNER_PACKAGE && owner >= td_owner_of_file(where->file))
+    if (owner == TD_OWNER_USER ||
+        (owner == TD_OWNER_PACKAGE && td_owner_of_file(where->file) != TD_OWNER_USER))
         *where = frame;
 }
 
@@ -120,7 +122,7 @@ static td_str earlier_cause(const chain *c, size_t index)
     return cause;
 }
 
-static bool open_worker(walk *w, td_str *earlier)
+static bool open_worker(walk *w)
 {
     td_str text = w->result.error.message;
     chain worker;
@@ -130,30 +132,34 @@ static bool open_worker(walk *w, td_str *earlier)
         return false;
     walk_frames(w, last->frames);
     w->result.error = last->raised;
-    *earlier = earlier_cause(&worker, worker.count - 1);
+    w->earlier_cause = earlier_cause(&worker, worker.count - 1);
     return true;
 }
 
 /* Leaves the innermost exception in `error`. */
-static void unwrap(walk *w, td_str *earlier)
+static void unwrap(walk *w)
 {
     td_diagnosis *d = &w->result;
     bool is_open = true;
     for (int depth = 0; is_open && depth < DEPTH_LIMIT; depth++) {
         note_type(d, d->error.type);
         if (td_exception_is(d->error.type, TD_RAISED_IN_WORKER))
-            is_open = open_worker(w, earlier);
+            is_open = open_worker(w);
         else
             is_open = td_exception_is(d->error.type, TD_RAISED_WRAPPER) && open_wrapper(d);
     }
     d->error.message = td_message_without_trailers(d->error.message);
 }
 
+static td_str traced_stack_in(td_str message)
+{
+    td_str stack = td_message_stack(message, TD_TRAILER_OP_STACK);
+    return stack.size ? stack : td_message_stack(message, TD_TRAILER_USER_STACK);
+}
+
 static void note_traced_stack(td_diagnosis *d)
 {
-    d->traced_stack = td_message_stack(d->raised.message, TD_TRAILER_OP_STACK);
-    if (d->traced_stack.size == 0)
-        d->traced_stack = td_message_stack(d->raised.message, TD_TRAILER_USER_STACK);
+    d->traced_stack = traced_stack_in(d->raised.message);
     td_frame frame;
     for (td_str stack = d->traced_stack; td_frames_next(&stack, &frame);) {
         td_where_consider(&d->where, frame);
@@ -212,25 +218,36 @@ static bool is_raised_from(td_exception outer, td_exception inner)
            td_str_equal(td_exception_unwrap(outer).type, td_exception_unwrap(inner).type);
 }
 
-static td_diagnosis diagnose_link(const chain *c, size_t index)
+static walk walk_link(const chain *c, size_t index)
 {
     const td_traceback *link = &c->links[index];
-    walk w = {.result = {.raised = link->raised, .error = link->raised, .frames = link->frames}};
-    td_diagnosis *d = &w.result;
+    walk w = {.result = {.frames = link->frames}};
     walk_frames(&w, link->frames);
     for (; index > 0 && is_raised_from(c->links[index].raised, c->links[index - 1].raised); index--)
         walk_frames(&w, c->links[index - 1].frames);
-    enter(d, td_stage_of_class(link->class_path), TD_PHASE_UNKNOWN);
+    enter(&w.result, td_stage_of_class(link->class_path), TD_PHASE_UNKNOWN);
+    w.earlier_cause = earlier_cause(c, index);
+    return w;
+}
 
-    td_str earlier = earlier_cause(c, index);
-    unwrap(&w, &earlier);
-    note_message(d, earlier);
+/* Adds to what the frames have shown what the exception says. */
+static td_diagnosis conclude(walk w, td_exception raised)
+{
+    td_diagnosis *d = &w.result;
+    d->raised = d->error = raised;
+    unwrap(&w);
+    note_message(d, w.earlier_cause);
     note_origin(&w);
     d->is_compilers = (d->is_compilers || d->stage) && d->error.type.size &&
                       !td_exception_is(d->raised.type, TD_RAISED_EXIT);
     if (!d->is_compilers)
         d->phase = TD_PHASE_UNKNOWN;
     return *d;
+}
+
+static td_diagnosis diagnose_link(const chain *c, size_t index)
+{
+    return conclude(walk_link(c, index), c->links[index].raised);
 }
 
 /* A framework may drop the chain, and quote the error: "Failed: backend='inductor' raised: ...". */
@@ -265,22 +282,20 @@ td_diagnosis td_diagnose_recorded(td_exception raised, td_str traceback)
     td_traceback *last = c.count ? &c.links[c.count - 1] : NULL;
     bool is_its_own = last && td_str_equal(td_exception_unwrap(last->raised).type,
                                            td_exception_unwrap(raised).type);
-    td_diagnosis printed = is_its_own ? diagnose_link(&c, c.count - 1) : (td_diagnosis){0};
-    if (is_its_own)
-        last->raised = raised;
-    td_diagnosis d = is_its_own ? diagnose_link(&c, c.count - 1) : td_diagnose_exception(raised);
+    walk w = is_its_own ? walk_link(&c, c.count - 1) : (walk){0};
+    td_diagnosis d = conclude(w, raised);
     /* Dynamo appends the user's stack after it has recorded the message. */
-    if (printed.traced_stack.size) {
-        d.traced_stack = printed.traced_stack;
-        d.where = printed.where;
-        d.op_where = printed.op_where;
+    if (is_its_own && traced_stack_in(last->raised.message).size) {
+        td_diagnosis *printed = &w.result;
+        printed->raised = printed->error = last->raised;
+        unwrap(&w);
+        note_traced_stack(printed);
+        d.traced_stack = printed->traced_stack;
+        d.where = printed->where;
+        d.op_where = printed->op_where;
     }
     d.during = TD_DURING_COMPILE;
     return d;
 }
 
-td_diagnosis td_diagnose_exception(td_exception raised)
-{
-    const chain c = {.links = {{.raised = raised}}, .count = 1};
-    return diagnose_link(&c, 0);
-}
+td_diagnosis td_diagnose_exception(td_exception raised) { return conclude((walk){0}, raised); }

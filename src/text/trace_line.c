@@ -13,6 +13,7 @@ static uint64_t microseconds_of(const char *stamp)
         unsigned char at, per_previous;
     } pairs[] = {{0, 0}, {2, 31}, {5, 24}, {8, 60}, {11, 60}, {14, 100}, {16, 100}, {18, 100}};
     uint64_t time = 0;
+#pragma GCC unroll 8
     for (size_t i = 0; i < TD_COUNT(pairs); i++) {
         const char *digits = stamp + pairs[i].at;
         time = time * pairs[i].per_previous + (uint64_t)((digits[0] - '0') * 10 + digits[1] - '0');

@@ -81,8 +81,8 @@ static bool eat_arrow(td_str *line, int *number)
 /* rich: "│ ❱ 12 │   │   y = f(x)      │". */
 static bool eat_boxed_arrow(td_str *line)
 {
-    td_str rest;
-    if (!td_str_cut(*line, BOX_ARROW, NULL, &rest) || !td_str_eat_end(&rest, BOX_SIDE))
+    td_str rest = *line;
+    if (!td_str_eat_end(&rest, BOX_SIDE) || !td_str_cut(rest, BOX_ARROW, NULL, &rest))
         return false;
     rest = td_str_trim(rest);
     td_str_take(&rest, td_is_digit);
@@ -91,18 +91,19 @@ static bool eat_boxed_arrow(td_str *line)
     return true;
 }
 
-/* The statement among the lines that follow a frame's own. */
-static td_str find_code(td_str rest, int *number)
+/* The statement among the lines that follow a frame's own, which are taken up to the next frame. */
+static td_str take_code(td_str *frames, int *number)
 {
-    td_str first = {0}, line;
+    td_str first = {0}, rest = *frames, line;
     td_frame next;
     for (bool is_first = true; td_str_next_line(&rest, &line) && !td_frame_parse(line, &next);
          is_first = false) {
+        *frames = rest;
         if (eat_arrow(&line, number) || eat_boxed_arrow(&line))
             return line;
-        if (is_first && !td_starts_with_one_of(td_str_trim(line),
-                                               TD_WORDS("[Previous line repeated", BOX_SIDE)))
-            first = td_str_trim(line);
+        line = td_str_trim(line);
+        if (is_first && !td_starts_with_one_of(line, TD_WORDS("[Previous line repeated", BOX_SIDE)))
+            first = line;
     }
     return first;
 }
@@ -111,7 +112,7 @@ bool td_frames_next(td_str *frames, td_frame *out)
 {
     for (td_str line; td_str_next_line(frames, &line);) {
         if (td_frame_parse(line, out)) {
-            out->code = find_code(*frames, &out->line);
+            out->code = take_code(frames, &out->line);
             return true;
         }
     }
@@ -130,6 +131,8 @@ static bool is_in_class_path(char c) { return td_is_dotted(c) || c == '<' || c =
 
 bool td_exception_parse(td_str text, td_exception *out)
 {
+    if (!is_in_class_path(td_str_at(text, 0)))
+        return false;
     td_str type = td_exception_bare_name(td_str_take(&text, is_in_class_path));
     bool has_message = td_str_eat(&text, ":");
     bool ends_line = td_str_trim(td_str_before(text, "\n")).size == 0;

@@ -17,6 +17,13 @@ class Bundle(Case):
             script = self.text("repro", SAMPLES / sample, option).encode()
             self.assertEqual(bundle_files("b.tar.gz")["repro.py"], script)
 
+    def test_its_readme_has_the_last_frames_of_the_traceback(self):
+        self.torchdig("bundle", SAMPLES / "frames", "-o", "b.tar.gz")
+        readme = bundle_files("b.tar.gz")["README.md"].decode()
+        last = '      File "torch/_inductor/fx_passes/post_grad.py", line 1062, in repl\n'
+        self.assertIn(f"{last}    TypeError: unsupported operand", readme)
+        self.assertEqual(readme.count('  File "'), 12)
+
     def test_describes_every_file_that_it_holds(self):
         self.torchdig("bundle", TRACE, "-o", "b.tar.gz")
         files = bundle_files("b.tar.gz")

@@ -102,12 +102,37 @@ static void finding_agrees_with_memmem(void **state)
     }
 }
 
+/* With two letters a needle's ends fit so often that the search changes its method on the way. */
+static void finding_agrees_with_trying_each_place(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int round = 0; round < 5000; round++) {
+        char text[300], needle[9] = {0};
+        size_t letters = 2 + random_below(&seed, 6), size = random_below(&seed, sizeof text);
+        size_t length = 1 + random_below(&seed, sizeof needle - 1);
+        for (size_t i = 0; i < size; i++)
+            text[i] = (char)('a' + random_below(&seed, letters));
+        for (size_t i = 0; i < length; i++)
+            needle[i] = (char)('a' + random_below(&seed, letters));
+        size_t first = TD_NOT_FOUND, last = TD_NOT_FOUND;
+        for (size_t at = 0; at + length <= size; at++)
+            if (memcmp(text + at, needle, length) == 0) {
+                first = TD_MIN(first, at);
+                last = at;
+            }
+        assert_int_equal(td_str_find((td_str){text, size}, needle), first);
+        assert_int_equal(td_str_rfind((td_str){text, size}, needle), last);
+    }
+}
+
 int main(void)
 {
     int failed = 0;
     RUN_TABLE(failed, test_text, text_cases);
     RUN_TABLE(failed, test_index, index_cases);
     RUN_TESTS(failed, cmocka_unit_test(finding_agrees_with_memmem),
+              cmocka_unit_test(finding_agrees_with_trying_each_place),
               cmocka_unit_test(table_keeps_its_order_as_it_grows),
               cmocka_unit_test(a_failed_allocation_becomes_one_error),
               cmocka_unit_test(hashes_match_their_standards));

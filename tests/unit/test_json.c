@@ -71,6 +71,23 @@ static void test_quote_and_read_back(void **state)
     assert_str(td_str_of(td_json_unquote(&arena, td_buf_str(&quoted))), row->expected);
 }
 
+static void escapes_hide_quotes_and_brackets_wherever_they_stand(void **state)
+{
+    (void)state;
+    static const char *const pieces[] = {"\\\\", "\\\\", "\\\"", "\\n", "]", "}", "[", "a"};
+    uint64_t seed = 1;
+    for (int round = 0; round < 2000; round++) {
+        TD_AUTO(td_buf) string = {0};
+        TD_AUTO(td_buf) text = {0};
+        for (size_t count = random_below(&seed, 150); count; count--)
+            td_buf_puts(&string, pieces[random_below(&seed, TD_COUNT(pieces))]);
+        const char *inner = td_buf_cstr(&string);
+        td_buf_printf(&text, "{\"a\": \"%s\", \"b\": [{\"%s\": {}}], \"k\": 7}", inner, inner);
+        assert_str(td_skim_unquoted(td_skim_member(td_buf_str(&text), "a")), inner);
+        assert_str(td_skim_member(td_buf_str(&text), "k"), "7");
+    }
+}
+
 int main(void)
 {
     int failed = 0;
@@ -78,5 +95,6 @@ int main(void)
     RUN_TABLE(failed, test_straddling, straddling_cases);
     RUN_TABLE(failed, test_python, python_cases);
     RUN_TABLE(failed, test_quote_and_read_back, quote_cases);
+    RUN_TESTS(failed, cmocka_unit_test(escapes_hide_quotes_and_brackets_wherever_they_stand));
     return failed;
 }

@@ -35,6 +35,13 @@ static inline void assert_str(td_str actual, const char *expected)
         fail_msg("\"%.*s\" is not \"%s\"", TD_FMT(actual), expected);
 }
 
+/* The same numbers on every machine. */
+static inline size_t random_below(uint64_t *seed, size_t limit)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return (size_t)(*seed >> 33) % limit;
+}
+
 /* Consumes `error`. */
 static inline void assert_code(td_error *error, td_code expected)
 {

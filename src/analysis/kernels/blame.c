@@ -171,9 +171,10 @@ static void suspect_by_signs(search *s)
 {
     s->is_inferred = true;
     /* The outermost such function is the op's own. Those below it may build it from other ops. */
-    TD_EACH (function, s->failure->handlers)
-        if (s->suspects.count == 0)
-            s->suspects = nodes_handled_by(s, td_str_of(*function));
+    td_str frames = td_str_of(s->failure->frames);
+    for (td_frame frame; s->suspects.count == 0 && td_frames_next(&frames, &frame);)
+        if (td_may_handle_op(frame.file, frame.function))
+            s->suspects = nodes_handled_by(s, frame.function);
     /* Earlier than that, the words would be Python's own, and not about a kernel. */
     bool is_about_kernel =
         s->failure->during == TD_DURING_RUN || s->failure->phase >= TD_PHASE_CODEGEN;
