@@ -14,10 +14,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-OPS_IN_A_LAYER = 16
+OPS_IN_A_LAYER = 15
 JOB = """
 import torch, torch._inductor.config as config
-config.cpp.vec_isa_ok = True
 config.cpp_cache_precompile_headers = False
 
 class Layer(torch.nn.Sequential):
@@ -74,7 +73,8 @@ def row(options, job, folder):
     theirs = minifier_seconds(options, logs, found["error"], folder) if options.minifier else ""
     ops = f"{found['ops_before']} to {found['ops_after']}"
     lines, ways = found["script"].count("\n"), [each["kind"] for each in found["workarounds"]]
-    return Path(job).name, ops, lines, found["runs"], ", ".join(ways), f"{seconds:.0f}", theirs
+    times = f"{found['seconds']:.0f}", f"{seconds:.0f}", theirs
+    return Path(job).name, ops, lines, found["runs"], ", ".join(ways), *times
 
 
 def main():
@@ -85,8 +85,8 @@ def main():
     parser.add_argument("--accuracy", action="store_true")
     parser.add_argument("--minifier", action="store_true")
     options = parser.parse_args()
-    print("| Job | Ops | Lines | Runs | Workarounds | CPU seconds | The minifier's |")
-    print("|---|--:|--:|--:|---|--:|--:|")
+    print("| Job | Ops | Lines | Runs | Workarounds | Seconds | CPU seconds | The minifier's |")
+    print("|---|--:|--:|--:|---|--:|--:|--:|")
     for job in options.jobs:
         with tempfile.TemporaryDirectory() as folder:
             print("|", " | ".join(map(str, row(options, job, Path(folder)))), "|", flush=True)

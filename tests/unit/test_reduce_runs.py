@@ -10,10 +10,13 @@ import unittest
 from pathlib import Path
 from types import SimpleNamespace
 
+from torchdig_reduce import switches
 from torchdig_reduce.handover import once_smaller
 from torchdig_reduce.oracle import Oracle
 from torchdig_reduce.pool import Pool
+from torchdig_reduce.program import Graph, Program
 from torchdig_reduce.runs import VERDICT, Outcome, Run
+from torchdig_reduce.workarounds import Finder
 
 
 def perform(run, folder):
@@ -78,6 +81,18 @@ class Handovers(unittest.TestCase):
         first, *rest = once_smaller([larger, self.NOTE, smaller, self.PROGRESS, last], 20)
         self.assertIn("kept 20 ops", first["note"])
         self.assertEqual(rest, [self.NOTE, smaller, self.PROGRESS, last])
+
+
+class Workarounds(unittest.TestCase):
+    def test_a_cure_that_leads_the_whole_graph_to_another_error_is_kept_for_a_note(self):
+        program = Program(Graph((), (), ()), ())
+        outcomes = iter([Outcome("other error", "ImportError: no symbol"), Outcome("no error")])
+        pool = SimpleNamespace(first=lambda *_: (0, None), outcome_of=lambda _: next(outcomes))
+        oracle = SimpleNamespace(pool=pool, latest=Outcome("same error"), builds_often=False)
+        finder = Finder(oracle, program, SimpleNamespace(program=program, write=str), "inductor")
+        first, second = (switches.pattern(name, "Entry") for name in "ab")
+        self.assertIs(finder.first_cure([first, second]), second)
+        self.assertEqual(finder.other_errors, {"ImportError: no symbol": first})
 
 
 class Oracles(unittest.TestCase):

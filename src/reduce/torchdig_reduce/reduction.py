@@ -239,6 +239,11 @@ class Reduction:
         for switch in finder.workarounds():
             found.append(self.describe(switch))
             self.report(workarounds=found, culprit=finder.culprit and vars(finder.culprit))
+        for error, switch in finder.other_errors.items():
+            self.tell(
+                note=f"Changing the {switch.kind} {switch.name} cures the small script, but the "
+                f"whole graph then meets another error: {error}"
+            )
         self.report(culprit=finder.culprit and vars(finder.culprit), finished=True)
 
     def run(self) -> None:

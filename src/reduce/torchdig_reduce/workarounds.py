@@ -14,6 +14,7 @@ from dataclasses import replace
 from typing import Any
 
 from . import switches
+from .finish import tidied
 from .oracle import Oracle
 from .program import Program
 from .resize import static
@@ -67,6 +68,7 @@ class Finder:
     def __init__(self, oracle: Oracle, small: Program, whole: Script, backend: str) -> None:
         self.oracle, self.small, self.whole, self.backend = oracle, small, whole, backend
         self.culprit: Switch | None = None  # The narrowest that cures the small program.
+        self.other_errors: dict[str, Switch] = {}  # Of the whole graph, with the first such cure.
         self.applied = oracle.latest.notes.get("applied", [])
 
     def patterns(self) -> list[Switch]:
@@ -125,8 +127,10 @@ class Finder:
             text = self.whole.write(switched(self.whole.program, switch))
             precompiles = oracle.builds_often or self.whole.program.op_count > OPS_OF_MANY_KERNELS
             run = Run(text, checks_eager=True, precompiles=precompiles)
-            if runs_through(oracle.pool.outcome_of(run)):
+            if runs_through(outcome := oracle.pool.outcome_of(run)):
                 return switch
+            if outcome.verdict == "other error":
+                self.other_errors.setdefault(tidied(outcome.causes[-1]), switch)
         return None
 
     def without_inductor(self) -> Switch | None:
