@@ -5,6 +5,7 @@
  */
 #include "base/text.h"
 #include "extract/merge/merge.h"
+#include "pytorch/op_signs.h"
 
 /* An error, as far as its type and first line tell it from others. */
 typedef struct {
@@ -40,6 +41,15 @@ static bool follow_compile(td_failure *failure)
 
 static void fill(const char **known, const char *told) { *known = *known ? *known : told; }
 
+static bool shows_op(const td_failure *failure)
+{
+    td_str frames = td_str_of(failure->frames);
+    for (td_frame frame; td_frames_next(&frames, &frame);)
+        if (td_may_handle_op(frame.file, frame.function))
+            return true;
+    return false;
+}
+
 static void complete(td_failure *known, const td_failure *told)
 {
     known->stage = td_stage_to_blame(known->stage, told->stage);
@@ -60,7 +70,8 @@ static void complete(td_failure *known, const td_failure *told)
         known->raised_in = told->raised_in;
         known->raised_by = told->raised_by;
     }
-    known->frames = known->frames ? known->frames : told->frames;
+    if (!known->frames || (known->frames != told->frames && shows_op(told) && !shows_op(known)))
+        known->frames = told->frames;
     known->in_wrapper = known->in_wrapper.key ? known->in_wrapper : told->in_wrapper;
     known->in_kernel = known->in_kernel.key ? known->in_kernel : told->in_kernel;
 }

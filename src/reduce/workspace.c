@@ -46,7 +46,7 @@ static td_error *save_script_of_dynamo_graph(td_dig *dig, const td_script *first
     repro.filter = (td_filter){0};
     TD_AUTO(td_script) script = {0};
     td_error *error = td_script_make(dig, &repro, &script);
-    if (td_error_code(error) == TD_ERR_NO_ANSWER) {
+    if (td_error_code(error) == TD_ERR_NO_ANSWER || td_error_code(error) == TD_ERR_USAGE) {
         td_error_free(error);
         return NULL;
     }

@@ -76,6 +76,20 @@ class Handovers(unittest.TestCase):
         events = [self.PROGRESS, self.NOTE, {"result": {"ops_after": 20}}, {"refusal": "No."}]
         self.assertEqual(list(once_smaller(events, 20)), [self.PROGRESS])
 
+    def test_only_the_same_kind_of_failure_has_the_same_signature(self):
+        script = SimpleNamespace(defines=lambda name: False)
+        failures = (
+            Outcome("hang"),
+            Outcome("same error", "KeyError: a"),
+            Outcome("same error", "KeyError: b"),
+            Outcome("same error", "KeyError: b", {"stage": "lowering"}),
+            Outcome("same error", "WrongResult: output 0 differs by 3"),
+        )
+        signatures = [Oracle(None, script, failure).signature for failure in failures]
+        self.assertEqual(len(set(map(tuple, signatures))), len(failures))
+        again = Outcome("same error", "WrongResult: output 2 differs by 5")
+        self.assertEqual(Oracle(None, script, again).signature, signatures[-1])
+
     def test_from_the_first_smaller_result_on_all_is_told(self):
         larger, smaller, last = ({"result": {"ops_after": ops}} for ops in (30, 19, 21))
         first, *rest = once_smaller([larger, self.NOTE, smaller, self.PROGRESS, last], 20)

@@ -51,6 +51,15 @@ class Oracle:
     def builds_often(self) -> bool:
         return self.failure.stage in ("build", "run")
 
+    @property
+    def signature(self) -> list[str]:
+        """What the failure of another graph of the same compile must have in common with it."""
+        first = self.failure
+        if first.is_wrong_result:
+            return [first.error_type, kind_of_difference(first.error)]
+        words = [] if self.script.defines("EXPECTED") else first.causes  # Else the judge saw them.
+        return [first.verdict, first.stage, first.notes.get("raised_in", ""), *words]
+
     def has_the_error(self, outcome: Outcome) -> bool:
         """By its words alone, which is all that can be asked of a script in another form."""
         first = self.failure

@@ -54,7 +54,10 @@ class Request:
     op: str | None = None
     where: str | None = None
     kernel: str | None = None
-    ops_to_beat: int | None = None  # It is not worth finishing with as many.
+
+    # From a reduction that hands over: its failure's signature, and the ops that it has left.
+    signature: list[str] | None = None
+    ops_to_beat: float = math.inf
 
 
 def release_of(version: str) -> list[str]:
@@ -202,8 +205,8 @@ class Reduction:
         """Whether Dynamo's graph gave a smaller result, which has then been told."""
         if self.ops <= FEW_OPS or not (self.folder / handover.FOLDER).exists():
             return False
-        request = asdict(replace(self.request, ops_to_beat=self.ops))
-        events = handover.events_of(self.folder, request, self.worker.environment)
+        request = replace(self.request, signature=self.oracle.signature, ops_to_beat=self.ops)
+        events = handover.events_of(self.folder, asdict(request), self.worker.environment)
         runs_before, has_result = self.pool.runs, False
         for event in handover.once_smaller(events, self.ops):
             if progress := event.get("progress"):
@@ -221,7 +224,8 @@ class Reduction:
         finisher = Finisher(
             self.oracle, str(self.folder / "judge.py"), self.version, self.request.hang
         )
-        if found := finisher.plainest(self.history):
+        history = [each for each in self.history if each.op_count < self.request.ops_to_beat]
+        if found := finisher.plainest(history):
             return self.keep(*found, plain=True, confirmed=True)
         text = self.harness(self.best)
         self.keep(self.best, text, confirmed=finisher.confirms(text))
@@ -251,6 +255,8 @@ class Reduction:
         self.worker.forks = warm.prepare(self.whole)
         failure = self.reproduce()
         self.oracle = self.make_oracle(failure)
+        if self.request.signature not in (None, self.oracle.signature):
+            return
         self.keep(
             self.best,
             self.harness(self.best),
@@ -259,7 +265,7 @@ class Reduction:
         )
         self.task = "Shrinking"
         search = self.shrink_graph()
-        if self.ops >= (self.request.ops_to_beat or math.inf) or self.hand_over():
+        if self.ops >= self.request.ops_to_beat or self.hand_over():
             return
         for task, step in (
             ("Shrinking", search.shrink),
