@@ -76,7 +76,7 @@ static inline td_error *td_window_read(td_window *window, td_span span, uint64_t
     if (needed.size == 0)
         return NULL;
     const td_span *held = &window->held;
-    if (held->file != span.file || needed.offset < held->offset ||
+    if (!window->data || held->file != span.file || needed.offset < held->offset ||
         needed.offset + needed.size > held->offset + held->size)
         TD_TRY(td_window_fetch(window, span, at, TD_MAX(wanted, 1)));
     uint64_t end = TD_MIN(held->offset + held->size, span.offset + span.size);
