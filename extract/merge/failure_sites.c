@@ -112,13 +112,15 @@ static void link_to_stopped(const unit_index *index, td_failure *failure)
 static td_error *name_kernel(td_dig *dig, td_failure *failure, size_t *wrappers_read)
 {
     const td_artifact *wrapper = td_unit_artifact(failure->unit, TD_ROLE_WRAPPER);
+    if (failure->kernel || failure->op || !wrapper || !wrapper->content.span.file ||
+        wrapper->content.span.size > TD_TEXT_LIMIT || *wrappers_read == WRAPPERS_READ)
+        return NULL;
     td_str quoted = td_message_quoted_code(td_str_of(failure->message));
     bool has_line = failure->in_wrapper.key && failure->unit &&
                     td_same(failure->in_wrapper.key, failure->unit->wrapper_key);
-    if (failure->kernel || failure->op || !wrapper || !wrapper->content.span.file ||
-        wrapper->content.span.size > TD_TEXT_LIMIT || !(has_line || quoted.size) ||
-        ++*wrappers_read > WRAPPERS_READ)
+    if (!has_line && quoted.size == 0)
         return NULL;
+    ++*wrappers_read;
     TD_AUTO(td_window) window = {0};
     TD_AUTO(td_buf) text = {0};
     TD_TRY(td_artifact_load(&window, wrapper, &text));

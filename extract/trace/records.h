@@ -10,7 +10,7 @@
 #include "pytorch/records.h"
 #include "text/trace_line.h"
 
-/* A thread takes turns between two chunks, and both should stay in its core's cache. */
+/* Small enough to stay in a core's cache from reading it to applying it. */
 #define TD_CHUNK_SIZE TD_KIB(384)
 
 typedef enum {

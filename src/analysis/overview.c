@@ -202,6 +202,7 @@ td_overview td_overview_of(td_arena *arena, const td_dig *dig, const td_filter *
     find_costs(arena, filter, &o);
     sum_times(arena, &dig->model, &o);
     count_lookups(&dig->model, filter, &o);
+    o.error_groups = td_group_failures(arena, o.errors);
     o.next = next_steps(dig, &o);
     return o;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/call_tree.h"
 #include "analysis/divergences.h"
+#include "analysis/failures.h"
 #include "analysis/functions.h"
 #include "analysis/places.h"
 #include "analysis/time.h"
@@ -30,6 +31,7 @@ typedef struct {
     bool is_partial;          /* Only consoles tell of the compiles, so there may have been more. */
     size_t unlogged_compiles; /* No log shows them, but later ids imply them. */
     td_failures errors;       /* The failures, without those that `functions` tell well enough. */
+    td_failure_groups error_groups;
 
     td_functions functions;
     bool has_recompiles;

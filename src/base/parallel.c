@@ -8,8 +8,8 @@
 /* Past this the disk is the limit, and each thread still costs its buffers. */
 enum { DEFAULT_THREAD_LIMIT = 16, THREAD_LIMIT = 256 };
 
-/* With a spare, a thread that is ahead starts its next task instead of waiting for its turn. */
-enum { WORKERS_PER_THREAD = 2 };
+/* With spares, a thread that is ahead starts further tasks instead of waiting for its turn. */
+enum { WORKERS_PER_THREAD = 4 };
 
 typedef enum { IDLE, BUSY, PREPARED } worker_state;
 

@@ -75,7 +75,7 @@ static void print_place(td_out *out, const char *where)
 
 static void print_groups(td_out *out, const td_shown *shown, bool only_first)
 {
-    td_failure_groups groups = td_group_failures(&out->scratch, shown->overview->errors);
+    td_failure_groups groups = shown->overview->error_groups;
     size_t rows = only_first ? TD_MIN(groups.count, 1) : td_out_rows(out, groups.count, ROWS);
     for (size_t i = 0; i < rows; i++) {
         const td_failure *failure = groups.items[i]->first;
