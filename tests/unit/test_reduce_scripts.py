@@ -30,7 +30,7 @@ if __name__ == "__main__":
     torch.manual_seed(0)
     configure(SETTINGS)
     torch.set_num_threads(2)
-    mine = custom_op()
+    mine = custom_op("acme.mine.default")
     route = with_torch_compile(graph, inputs, {}, "aot_eager", grad=True)
     judge(route)
 """
@@ -79,15 +79,23 @@ class Scripts(unittest.TestCase):
     def test_the_plain_form_carries_a_custom_op(self):
         for text in Plain(self.script, self.script.program).forms(compares=True):
             ast.parse(text)
-            self.assertRegex(text, r"(?s)def custom_op.*\nmine = custom_op\(\).*assert_close")
+            self.assertRegex(text, r"(?s)def custom_op.*\nmine = custom_op\(.*assert_close")
 
     def test_the_plain_form_finds_a_module_of_the_current_folder(self):
         importing = "import sys\nimport torch\nsys.path.append(os.getcwd())\nimport my_ops\n"
         script = Script(TEXT.replace("import torch\n", importing))
-        (text,) = Plain(script, script.program).forms(compares=False)
+        text, _ = Plain(script, script.program).forms(compares=False)
         self.assertRegex(
             text, r"(?s)import sys\n.*sys\.path\.append.*import my_ops\n.*config\.a = 1"
         )
+
+    def test_an_imported_op_is_first_called_by_its_own_name(self):
+        script = Script(TEXT.replace("import torch\n", "import torch\nimport acme\n"))
+        real, with_stand_in = Plain(script, script.program).forms(compares=False)
+        self.assertIn("z = torch.ops.acme.mine.default(y)", real)
+        self.assertIn("code: return mine(x.sin())", real)
+        self.assertNotIn("custom_op", real)
+        self.assertIn("z = mine(y)", with_stand_in)
 
     def test_default_arguments_are_tried_without_and_then_with(self):
         script = Script(TEXT.replace("mine(y)", "torch.ones_like(y, pin_memory=False)"))

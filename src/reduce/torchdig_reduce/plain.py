@@ -215,17 +215,27 @@ class Plain:
         parts = [*new_parts("import torch"), *own[:place], *rest, *own[place:]]
         return joined([*prelude, *sorted(parts, key=lambda part: not is_of_imports(part))])
 
+    def graphs(self) -> list[str]:
+        """Where an import may register the custom ops, their stand-ins need not be carried."""
+        ops = self.script.custom_ops if self.program.has_imports else {}
+        names = {variable: f"torch.ops.{op}" for variable, op in ops.items()}
+        real = re.sub(r"# File: .*|\w+", lambda word: names.get(word[0], word[0]), self.graph)
+        return list(dict.fromkeys([real, self.graph]))
+
     def forms(self, compares: bool) -> list[str]:
         """With torch.compile. `compares` is for a wrong result."""
         if compares and UNREPEATABLE.search(self.ops):
             return []
         # A pattern may match only if default arguments are spelt out.
-        graphs = dict.fromkeys([IDLE_ARGUMENTS.sub("", self.graph), self.graph])
+        graphs = dict.fromkeys(
+            text for g in self.graphs() for text in (IDLE_ARGUMENTS.sub("", g), g)
+        )
         launches = self.with_torch_compile(compares)
         return [self.script_with(graph, launch) for launch in launches for graph in graphs]
 
     def direct_forms(self) -> list[str]:
         """With the part of the compiler that the harness calls."""
         launch = {"with_inductor": self.with_inductor, "with_aot_inductor": self.with_aot_inductor}
-        route = self.script.route
-        return [self.script_with(self.graph, launch[route]())] if route in launch else []
+        if self.script.route not in launch:
+            return []
+        return [self.script_with(graph, launch[self.script.route]()) for graph in self.graphs()]

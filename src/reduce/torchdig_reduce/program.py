@@ -75,6 +75,11 @@ class Program:
     def op_count(self) -> int:
         return sum(1 for _ in self.graph.all_ops())
 
+    @property
+    def has_imports(self) -> bool:
+        """Only those can register a custom op."""
+        return any(text.startswith("import ") for text in self.setup)
+
 
 def read_statements(body: Sequence[ast.stmt], lines: Sequence[str]) -> tuple[Statement, ...]:
     statements: dict[object, Statement] = {}

@@ -107,6 +107,8 @@ class Reduction:
             causes.append(f"The job had PyTorch {logged}, and this Python has {self.version}.")
         elif not logged:
             causes.append(f"The job may have had another PyTorch than this {self.version}.")
+        if self.whole.custom_ops and not self.whole.program.has_imports:
+            causes.append("It may need the real custom ops, whose modules --import takes.")
         if self.whole.defines("stand_in"):
             causes.append("With --no-gpu no kernel is run, so only compile errors show.")
         elif self.request.failed_at_run_time or self.whole.defines("against_eager"):
@@ -177,7 +179,8 @@ class Reduction:
 
     def keep(self, program: Program, script: str, **more: Any) -> None:
         graph = "\n".join(write_graph("graph", program.graph))
-        lines, ops = source_lines(program), [op.target or op.code for op in program.graph.all_ops()]
+        lines, names = source_lines(program), self.whole.custom_ops
+        ops = [names.get(op.target, op.target) or op.code for op in program.graph.all_ops()]
         facts = {"ops_after": program.op_count, "graph": graph, "lines": lines, "ops": ops}
         self.report(script=script, error=self.error(), **facts, **more)
 

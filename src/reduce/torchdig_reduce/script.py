@@ -122,6 +122,12 @@ def items_of(tree: ast.Module, name: str) -> list[tuple[Any, str]]:
     return []
 
 
+def custom_ops_of(setup: Iterable[Part]) -> dict[str, str]:
+    """The name of the op that each variable holds, be it the real one or a stand-in."""
+    found = (re.match(r'(\w+) = custom_op\(\s*"([\w.]+)"', part.text) for part in setup)
+    return {each[1]: each[2] for each in found if each}
+
+
 def input_code(given: Input) -> str:
     return f"holding({given.code}, {given.values})" if given.values else given.code
 
@@ -150,6 +156,7 @@ class Script:
         self.prelude = parts_of(tree.body[:split], lines)
         self.body = [*parts_of(tree.body[split:-1], lines), carried("holding")]
         self.setup, self.launch = inside[:start], inside[start:]
+        self.custom_ops = custom_ops_of(self.setup)
         self.route = next(name for name in ROUTES if name in self.launch[0].uses)
         self.route_call = calls_of(main, self.route)[0]
         self.program = self.read_program(tree, lines)
