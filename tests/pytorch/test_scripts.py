@@ -18,6 +18,19 @@ library.define("twice(Tensor x) -> Tensor")
 library.impl("twice", lambda x: {}["the real op"], "CPU")
 library.impl("twice", torch.empty_like, "Meta")
 """
+BUG_OF_LARGE_GRAPHS = """
+import torch._inductor.compile_fx as compile_fx
+
+def passes(module, *args, original=compile_fx._recursive_post_grad_passes, **kwargs):
+    assert sum(node.op == "call_function" for node in module.graph.nodes) < 15, "too many nodes"
+    return original(module, *args, **kwargs)
+
+compile_fx._recursive_post_grad_passes = passes
+"""
+JOB_OF_COMPOSITE_OPS = """
+import bug, torch, torch.nn.functional as F
+torch.compile(lambda x: F.layer_norm(F.gelu(x.sin()), (8,)).softmax(0))(torch.randn(4, 8))
+"""
 
 
 class Scripts(Case):
@@ -135,6 +148,14 @@ class Scripts(Case):
         self.assertEqual((found["ops_after"], found["confirmed"]), (1, True))
         self.assertRegex(found["blame"]["lines"][0]["where"], "net.py:9$")
         self.assertIn("are not close", self.python("small.py", status=1).stderr)
+
+    def test_a_failure_that_needs_many_aten_ops_is_reduced_in_dynamos_graph(self):
+        self.write("bug.py", BUG_OF_LARGE_GRAPHS)
+        self.environment["TORCH_TRACE"] = "trace"
+        self.python(self.write("job.py", JOB_OF_COMPOSITE_OPS), status=1)
+        found = self.reduce("trace", "--import", "bug")
+        self.assertEqual(found["ops_after"], 3)
+        self.assertIn("too many nodes", self.python("small.py", status=1).stderr)
 
     def test_the_same_judge_decides_for_pytorchs_own_script(self):
         said = self.outcome(SAMPLES / "backward/trace", "--raw")
