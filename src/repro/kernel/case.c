@@ -132,11 +132,11 @@ td_error *td_kernel_case_make(td_arena *arena, const td_dig *dig, const td_kerne
 {
     *out = (td_kernel_case){.is_triton = e->is_triton};
     td_kernel_maker m = {{arena, NULL, &out->common}, arena, e, out};
-    if (e->namesakes)
+    if (e->same_name_count)
         td_case_note(&m.notes, TD_NOTE_CAUTION,
                      "This is the first of %zu kernels with that name. `torchdig kernels` lists "
                      "them, and --compile picks another.",
-                     e->namesakes + 1);
+                     e->same_name_count + 1);
     if (e->is_triton) {
         TD_TRY(read_triton(&m));
         choose_gpu(&m, dig, options);

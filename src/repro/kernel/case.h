@@ -16,9 +16,9 @@ typedef struct {
     td_str wrapper, definition;  /* The wrapper's text, and its line that opens the kernel. */
     const td_wrapper_call *call; /* The first; NULL if none is known. */
     size_t calls;
-    td_str failure_text; /* What stood under "Triton compilation failed". */
-    td_bindings tuned;   /* What a cache knows of its config. */
-    size_t namesakes;    /* Other kernels that have its name. */
+    td_str failure_text;    /* What stood under "Triton compilation failed". */
+    td_bindings tuned;      /* What a cache knows of its config. */
+    size_t same_name_count; /* Other kernels that have its name. */
 } td_kernel_evidence;
 
 /* Values are Python's text, and empty if there is none. */

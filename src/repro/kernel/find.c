@@ -88,7 +88,7 @@ static td_error *search_all(td_arena *arena, td_dig *dig, const td_filter *filte
             continue;
         if (!first)
             first = *code;
-        out->namesakes += !td_str_equal(kernel->source, kernel_in(first, name)->source);
+        out->same_name_count += !td_str_equal(kernel->source, kernel_in(first, name)->source);
     }
     return first ? take(arena, dig, first, name, out) : NULL;
 }
