@@ -10,6 +10,7 @@
  */
 #include "base/words.h"
 #include "extract/console/state.h"
+#include "pytorch/exceptions.h"
 
 static td_error *end_printout(td_console *console, td_printout *printout)
 {
@@ -121,7 +122,7 @@ static bool is_further_prefix(td_str text)
 
 static td_error *take_line_without_prefix(td_console *console, td_str line)
 {
-    if (td_str_has(line, "Set TORCHDYNAMO_VERBOSE=1 for") && !console->cut_error)
+    if (td_str_has(line, TD_VERBOSE_ADVICE "1 for") && !console->cut_error)
         console->cut_error = "It has PyTorch's advice on a compile error, but not the traceback "
                              "above it, which names the error.";
     td_printout *latest = console->latest_printout;

@@ -24,7 +24,7 @@ static const source_file *file_named(td_trace *trace, td_str name)
     if (file && !file->name.data) {
         const td_frame_kind *kind = td_frame_kind_of(name, (td_str){0});
         *file = (source_file){td_str_copy(&trace->arena, name), td_owner_of_file(name),
-                              td_str_has(name, "_dynamo"), kind && kind->stage == TD_STAGE_EXPORT};
+                              td_is_dynamo_file(name), kind && kind->stage == TD_STAGE_EXPORT};
     }
     return file;
 }

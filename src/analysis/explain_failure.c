@@ -1,6 +1,7 @@
 #include "analysis/explain_failure.h"
 
 #include "base/text.h"
+#include "pytorch/exceptions.h"
 
 /* "Command '['gcc', 'a.c', '-O3']' returned ..." without the arguments, which fill many lines. */
 static const char *without_arguments(td_arena *arena, td_str line)

@@ -1,6 +1,6 @@
 /* Generated source code, which Inductor names by its hash. */
-#include "base/words.h"
 #include "check/examinations.h"
+#include "pytorch/triton_code.h"
 
 bool td_examine_text(td_examination *e, const char *symptom)
 {
@@ -43,8 +43,7 @@ void td_examine_code(td_examination *e)
         td_note_warning(
             e, "moved",
             "its name does not fit its text: it was edited, or restored from another folder", NULL);
-    else if (is_wrapper ||
-             !td_has_one_of(e->bytes, TD_WORDS("triton_heuristics.template", "cutlass", "cutedsl")))
+    else if (is_wrapper || !td_is_template_kernel(e->bytes))
         td_note_damage(e, "checksum", "the code does not match the hash that is its name", symptom);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "extract/load.h"
+#include "pytorch/cache_keys.h"
 #include "pytorch/global_state.h"
 #include "pytorch/settings.h"
 #include "secrets/secrets.h"
@@ -23,7 +24,7 @@ static void read_key(td_arena *arena, const td_lookup *key, logged_settings *out
 {
     TD_EACH (component, key->components) {
         td_str name = td_str_of((*component)->name);
-        if (td_str_eat(&name, "inductor_config[") && td_str_eat_end(&name, "]"))
+        if (td_take_inductor_setting(&name))
             td_table_set(arena, &out->inductors, td_str_of(full_name(arena, name)),
                          td_str_copy(arena, td_str_trim(td_str_of((*component)->value))).data);
     }

@@ -97,3 +97,9 @@ const char *td_remedy_for_bypass(const char *reason)
             return bypasses[i].remedy;
     return NULL;
 }
+
+bool td_take_inductor_setting(td_str *component)
+{
+    return td_str_ends(*component, "]") && td_str_eat(component, "inductor_config[") &&
+           td_str_eat_end(component, "]");
+}

@@ -33,4 +33,7 @@ bool td_is_set_type(td_str callee);
 /* What to do about PyTorch's reason for a bypass; NULL if nothing is known. */
 const char *td_remedy_for_bypass(const char *reason);
 
+/* Makes "inductor_config[NAME]" into NAME. False for another component, whose name stays. */
+bool td_take_inductor_setting(td_str *component);
+
 #endif

@@ -76,7 +76,7 @@ static const struct {
     {"Found from :", TD_TRAILER_OP_STACK},
     {"Original traceback:", TD_TRAILER_OP_STACK},
     {"Set TORCH_LOGS=", TD_TRAILER_BOILERPLATE},
-    {"Set TORCHDYNAMO_VERBOSE=", TD_TRAILER_BOILERPLATE},
+    {TD_VERBOSE_ADVICE, TD_TRAILER_BOILERPLATE},
     {"You can suppress this exception", TD_TRAILER_BOILERPLATE},
     {"Minifier script written to", TD_TRAILER_BOILERPLATE},
     {"Use tlparse to see full graph", TD_TRAILER_BOILERPLATE},
@@ -144,4 +144,15 @@ bool td_is_message_of_export(td_str message)
 bool td_announces_worker_traceback(td_str line)
 {
     return td_str_has(line, "exception occurred in a subprocess");
+}
+
+bool td_is_fake_tensor_heading(td_str line)
+{
+    return td_starts_with_one_of(line,
+                                 TD_WORDS("Failed running call_", "Dynamo failed to run FX node"));
+}
+
+bool td_line_is_about_op(td_str line)
+{
+    return td_starts_with_one_of(line, TD_WORDS("target: ", "args[", "While executing %"));
 }

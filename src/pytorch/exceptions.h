@@ -7,6 +7,12 @@
 /* What the minifier raises when a result differs from eager's. */
 #define TD_ACCURACY_ERROR "AccuracyError"
 
+/* How Triton's message for a kernel that does not fit the GPU begins. */
+#define TD_OUT_OF_RESOURCE "out of resource: "
+
+/* The advice that follows the traceback of every compile error. */
+#define TD_VERBOSE_ADVICE "Set TORCHDYNAMO_VERBOSE="
+
 typedef enum {
     TD_RAISED_ERROR,     /* The compiler's own error. */
     TD_RAISED_WRAPPER,   /* Its message is another exception: "Type: message". */
@@ -54,5 +60,11 @@ bool td_is_message_of_export(td_str message);
 
 /* Whether a message goes on with a compile worker's traceback after this line. */
 bool td_announces_worker_traceback(td_str line);
+
+/* The line with which Dynamo lists the arguments of an op that failed. */
+bool td_is_fake_tensor_heading(td_str line);
+
+/* Lines that describe the op which failed. They follow a message, also an empty one. */
+bool td_line_is_about_op(td_str line);
 
 #endif

@@ -1,5 +1,7 @@
 #include "pytorch/known_errors.h"
 
+#include "pytorch/exceptions.h"
+
 typedef struct {
     const char *type;  /* The exception's bare name, or NULL for any. */
     const char *words; /* In its message or its cause, or NULL for any. */
@@ -110,8 +112,8 @@ static const td_known_error known_errors[] = {
            "TRITON_PTXAS_PATH."),
     ADVICE(NULL, "computeCapability not supported",
            "This Triton does not know the GPU. Upgrade PyTorch and Triton."),
-    ADVICE(NULL, "out of resource: shared memory", use_smaller_blocks),
-    ADVICE(NULL, "out of resource: triton_", use_smaller_blocks),
+    ADVICE(NULL, TD_OUT_OF_RESOURCE "shared memory", use_smaller_blocks),
+    ADVICE(NULL, TD_OUT_OF_RESOURCE "triton_", use_smaller_blocks),
     ADVICE("OutOfMemoryError", "out of memory", use_less_memory),
     ADVICE(NULL, " error: out of memory", use_less_memory),
 

@@ -3,12 +3,12 @@
 #include "base/words.h"
 
 static const td_op ops[] = {
-    {"aten.view", TD_OP_KEEPS_VALUES},
-    {"aten.reshape", TD_OP_KEEPS_VALUES},
+    {"aten.view", TD_OP_RESHAPES},
+    {"aten.reshape", TD_OP_RESHAPES},
     {"aten._unsafe_view", TD_OP_KEEPS_VALUES},
     {"aten.unsqueeze", TD_OP_KEEPS_VALUES},
     {"aten.squeeze", TD_OP_KEEPS_VALUES},
-    {"aten.expand", TD_OP_KEEPS_VALUES},
+    {"aten.expand", TD_OP_EXPANDS},
     {"aten.permute", TD_OP_KEEPS_VALUES},
     {"aten.t", TD_OP_KEEPS_VALUES},
     {"aten.transpose", TD_OP_KEEPS_VALUES},

@@ -7,6 +7,8 @@
 typedef enum {
     TD_OP_OTHER,
     TD_OP_KEEPS_VALUES, /* Its result holds only values of its arguments, as a view's does. */
+    TD_OP_RESHAPES,     /* The same, and its second argument is a shape of as many elements. */
+    TD_OP_EXPANDS,      /* The same, and its second argument is the shape to broadcast to. */
     TD_OP_LIFTS_CONSTANT,
     TD_OP_DIVIDES, /* By its second argument. */
     TD_OP_INDEXES,
@@ -32,6 +34,12 @@ typedef struct {
      * indexes the first dimension or, given a list of indices, one dimension with each. */
     size_t indices, dim, values;
 } td_op;
+
+static inline bool td_op_keeps_values(const td_op *op)
+{
+    return op->kind == TD_OP_KEEPS_VALUES || op->kind == TD_OP_RESHAPES ||
+           op->kind == TD_OP_EXPANDS;
+}
 
 /* Each takes a target as FX prints it, such as "torch.ops.aten.add.Tensor". */
 

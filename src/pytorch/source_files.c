@@ -154,6 +154,8 @@ td_owner td_owner_of_file(td_str path)
     return is_entry_point(path) ? TD_OWNER_PACKAGE : TD_OWNER_USER;
 }
 
+bool td_is_dynamo_file(td_str path) { return td_str_has(path, "_dynamo"); }
+
 td_str td_file_of_place(const char *place)
 {
     td_str file = td_str_of(place);

@@ -43,4 +43,6 @@ td_str td_inductor_file_key(td_str path);
 /* Whether a relative path, as some messages print it, leads into the torch package. */
 bool td_is_relative_to_torch(td_str path);
 
+bool td_is_dynamo_file(td_str path);
+
 #endif

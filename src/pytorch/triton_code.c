@@ -73,3 +73,8 @@ td_tiling td_likely_tiling(td_str heuristic, td_size_hints hints)
         blocks = (td_size_hints){clamp(hints.x, 1, 64), 1, 1, clamp(hints.reduced, 1, 8)};
     return (td_tiling){blocks, clamp(blocks.x * blocks.reduced / 128, 2, 16)};
 }
+
+bool td_is_template_kernel(td_str module)
+{
+    return td_has_one_of(module, TD_WORDS("triton_heuristics.template", "cutlass", "cutedsl"));
+}

@@ -4,6 +4,13 @@
 
 #include "base/str.h"
 
+/* Inductor decorates each kernel with a heuristic, as in "@triton_heuristics.pointwise(". */
+#define TD_HEURISTIC "@triton_heuristics."
+#define TD_USER_HEURISTIC TD_HEURISTIC "user_autotune"
+
+/* Whether a kernel's module was made from a template, as for a matrix product. */
+bool td_is_template_kernel(td_str module);
+
 /* A name that Inductor gives every kernel. */
 typedef struct {
     const char *name, *import;

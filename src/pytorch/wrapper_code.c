@@ -88,3 +88,12 @@ bool td_is_buffer_name(td_str word)
 {
     return td_str_eat(&word, "buf") && td_str_all(word, td_is_digit);
 }
+
+int td_layout_position(td_str function)
+{
+    if (td_starts_with_one_of(function, TD_WORDS("empty_strided", "rand_strided")))
+        return 0;
+    if (td_starts_with_one_of(function, TD_WORDS("reinterpret_tensor", "assert_")))
+        return 1;
+    return td_str_is(function, "alloc_from_pool") ? 3 : -1;
+}

@@ -41,4 +41,7 @@ bool td_is_buffer_name(td_str word);
 /* The op of the last graph that calls a Triton kernel which the user wrote. */
 #define TD_USER_KERNEL_OP "triton_kernel_wrapper_mutation"
 
+/* The position of the sizes among a call's arguments, which the strides follow; or -1. */
+int td_layout_position(td_str function);
+
 #endif

@@ -2,6 +2,7 @@
 #include "analysis/kernels.h"
 #include "base/text.h"
 #include "extract/load.h"
+#include "pytorch/triton_code.h"
 #include "report/data.h"
 
 typedef struct {
@@ -50,7 +51,7 @@ static void put_kernel(td_report_data *data, const td_unit_kernel *kernel)
 {
     /* A Triton module opens with a screenful of imports and metadata. */
     td_str source = kernel->source;
-    td_str_cut(source, "@triton_heuristics.", NULL, &source);
+    td_str_cut(source, TD_HEURISTIC, NULL, &source);
     if (!td_str_cut(source, "@triton.jit\n", NULL, &source))
         source = kernel->source;
     td_put_object(&data->out, NULL);

@@ -1,4 +1,5 @@
 /* Decides what a case does about its GPU, and says what a stand-in cannot show. */
+#include "pytorch/exceptions.h"
 #include "repro/steps.h"
 
 /* "OutOfMemoryError: out of resource: KERNEL Required: 147456 Hardware limit:101376 Reducing ..."
@@ -6,7 +7,7 @@
 td_logged_error td_as_triton_raises(td_arena *arena, td_logged_error error)
 {
     td_str before, rest, required, limit;
-    if (!td_str_cut(error.headline, "out of resource: ", &before, &rest) ||
+    if (!td_str_cut(error.headline, TD_OUT_OF_RESOURCE, &before, &rest) ||
         td_str_starts(rest, "shared memory") || !td_str_cut(rest, " Required: ", NULL, &rest) ||
         !td_str_cut(rest, " Hardware limit:", &required, &rest) || td_str_ends(required, ","))
         return error;

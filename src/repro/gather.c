@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "extract/load.h"
 #include "model/advice.h"
+#include "pytorch/cache_keys.h"
 #include "pytorch/records.h"
 #include "pytorch/source_files.h"
 #include "repro/machine.h"
@@ -180,7 +181,7 @@ static void read_settings(gatherer *g)
         const td_component *component = key->components.items[i];
         td_str name = td_str_of(component->name), value = td_str_trim(td_str_of(component->value));
         td_read_global_state(name, value, &e->state);
-        if (from_key && td_str_eat(&name, "inductor_config[") && td_str_eat_end(&name, "]"))
+        if (from_key && td_take_inductor_setting(&name))
             TD_PUSH(g->arena, e->inductor_settings, (td_assignment){name, value});
     }
     TD_EACH (setting, compile->settings)

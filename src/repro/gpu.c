@@ -9,6 +9,7 @@
 #include "repro/gpu.h"
 
 #include "base/words.h"
+#include "pytorch/exceptions.h"
 
 #define USUAL_MODEL "H100"
 
@@ -47,7 +48,7 @@ void td_read_gpu_in_code(td_arena *arena, td_str code, td_gpu_facts *facts)
 void td_read_gpu_in_error(td_str message, td_gpu_facts *facts)
 {
     td_str rest;
-    if (!td_str_cut(message, "out of resource: ", NULL, &rest) ||
+    if (!td_str_cut(message, TD_OUT_OF_RESOURCE, NULL, &rest) ||
         !td_starts_with_one_of(rest, TD_WORDS("shared memory,", "triton_")) ||
         !td_str_cut(td_str_before(rest, "\n"), "Hardware limit:", NULL, &rest))
         return;

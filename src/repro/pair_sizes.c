@@ -70,16 +70,15 @@ static void pair_by_use(pairing *p, const td_fx_node *node)
 {
     const td_fx_node *tensor = td_fx_argument(node, 0);
     td_op_kind kind = node->known->kind;
-    if (!tensor || kind != TD_OP_KEEPS_VALUES)
+    if (!tensor || (kind != TD_OP_EXPANDS && kind != TD_OP_RESHAPES))
         return;
     const td_strs *before = &td_case_type(p->m->c, tensor)->sizes;
     td_strs after = td_py_item_texts(p->m->arena, td_py_argument(node->value, 1, NULL));
-    if (td_same(node->known->name, "aten.expand")) {
+    if (kind == TD_OP_EXPANDS) {
         for (size_t i = 1; i <= TD_MIN(before->count, after.count); i++)
             pair(p, td_table_get(&node->graph->nodes, after.items[after.count - i]),
                  before->items[before->count - i]);
-    } else if (td_same(node->known->name, "aten.view") ||
-               td_same(node->known->name, "aten.reshape")) {
+    } else {
         double product_before, product_after;
         td_str symbol = only_unknown(before, &product_before);
         td_str integer = only_unknown(&after, &product_after);

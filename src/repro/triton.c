@@ -3,6 +3,7 @@
  * numbers in a table of the process. Newer runnables refill that table; otherwise the generated
  * code has each kernel's source and its launch.
  */
+#include "pytorch/triton_code.h"
 #include "repro/steps.h"
 
 static int number_argument(const td_fx_node *launch, const char *keyword)
@@ -74,7 +75,7 @@ static kernel *read_kernel(td_arena *arena, td_str text)
 {
     td_str decorator, signature;
     kernel *k = TD_NEW(arena, kernel);
-    if (!k || !td_str_cut(text, "@triton_heuristics.user_autotune", &k->imports, &text) ||
+    if (!k || !td_str_cut(text, TD_USER_HEURISTIC, &k->imports, &text) ||
         !td_str_cut(text, "\n@triton.jit", &decorator, NULL))
         return NULL;
     k->source = td_str_trim(td_str_skip(text, decorator.size));

@@ -120,7 +120,7 @@ static td_str count_of_mask(const td_case *c, const td_fx_node *mask)
 
 static bool keeps_values(const td_fx_node *node)
 {
-    return node->known->kind == TD_OP_KEEPS_VALUES || node->value->kind == TD_PY_NAME ||
+    return td_op_keeps_values(node->known) || node->value->kind == TD_PY_NAME ||
            (node->op == TD_FX_CALL_METHOD && td_str_is(node->target, "item"));
 }
 

@@ -12,7 +12,7 @@
 #include "text/error_message.h"
 
 #include "base/text.h"
-#include "base/words.h"
+#include "pytorch/exceptions.h"
 #include "text/native_error.h"
 
 /* The stack that made an overwritten CUDA graph output starts in the middle of a line. */
@@ -104,7 +104,7 @@ td_str td_message_quoted_code(td_str message)
 static bool find_shortage(td_str message, td_str *out)
 {
     enum { LONGEST = 400 };
-    size_t start = td_str_find(message, "out of resource: ");
+    size_t start = td_str_find(message, TD_OUT_OF_RESOURCE);
     td_str text = td_str_head(td_str_skip(message, start), LONGEST), rest;
     if (!td_str_cut(text, "Hardware limit:", NULL, &rest))
         return false;
@@ -112,12 +112,6 @@ static bool find_shortage(td_str message, td_str *out)
     td_str_take(&rest, td_is_digit);
     *out = td_str_head(text, text.size - rest.size);
     return true;
-}
-
-bool td_is_fake_tensor_heading(td_str line)
-{
-    return td_starts_with_one_of(line,
-                                 TD_WORDS("Failed running call_", "Dynamo failed to run FX node"));
 }
 
 /* Dynamo runs each op on fake tensors: "... call_function <op>(*(ARGS), **{}): got Error('why')".
@@ -129,12 +123,6 @@ static bool find_fake_tensor_error(td_str first, td_str line, td_str rest, td_st
         return true;
     }
     return td_str_cut(line, "): got ", NULL, out);
-}
-
-/* Lines that describe the op which failed. They follow a message, also an empty one. */
-static bool is_about_op(td_str line)
-{
-    return td_starts_with_one_of(line, TD_WORDS("target: ", "args[", "While executing %"));
 }
 
 td_str td_message_cause(td_str message)
@@ -149,7 +137,7 @@ td_str td_message_cause(td_str message)
         return cause;
     for (td_str line, rest = message; td_str_next_line(&rest, &line);) {
         line = td_str_trim(line);
-        if (is_about_op(line))
+        if (td_line_is_about_op(line))
             break;
         if ((line.data != first.data && (cause = td_tool_diagnosis(line)).size) ||
             find_fake_tensor_error(first, line, rest, &cause))
@@ -158,7 +146,7 @@ td_str td_message_cause(td_str message)
     if (td_str_ends(first, ":") &&
         (cause = td_text_first_line(td_str_skip(td_str_trim(message), first.size))).size)
         return cause;
-    if (is_about_op(first))
+    if (td_line_is_about_op(first))
         return TD_LITERAL("");
     return td_str_before(td_str_before(first, overwritten_output), " For more information, run ");
 }
@@ -186,8 +174,8 @@ td_str td_message_kernel(td_str message)
     td_str name = {0}, line;
     if (td_str_cut(message, "\nName=", NULL, &name)) /* A compile worker's word. */
         return td_str_take(&name, td_is_word);
-    if (td_str_has(message, "out of resource: triton_") &&
-        td_str_cut(message, "out of resource: ", NULL, &name))
+    if (td_str_has(message, TD_OUT_OF_RESOURCE "triton_") &&
+        td_str_cut(message, TD_OUT_OF_RESOURCE, NULL, &name))
         return td_str_take(&name, td_is_word);
     /* Triton quotes at most twelve lines, so only an early error shows the function's name. */
     if (td_str_next_line(&message, &line) && td_is_triton_position(line) &&

@@ -32,9 +32,6 @@ td_str td_message_explanation(td_str message);
 /* "at 3:22:", with which Triton starts to quote a kernel. */
 bool td_is_triton_position(td_str line);
 
-/* The line with which Dynamo lists the arguments of an op that failed. */
-bool td_is_fake_tensor_heading(td_str line);
-
 /* The kernel, and the op without "torch.ops.", that the message names; or empty. */
 td_str td_message_kernel(td_str message);
 td_str td_message_op(td_str message);

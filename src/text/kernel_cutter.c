@@ -14,6 +14,7 @@
  */
 #include "text/kernel_cutter.h"
 
+#include "pytorch/triton_code.h"
 #include "pytorch/wrapper_code.h"
 
 void td_kernel_cutter_cleanup(td_kernel_cutter *cutter)
@@ -107,7 +108,7 @@ static td_error *take_string(td_kernel_cutter *c, td_str line)
 static void take_code(td_kernel_cutter *c, td_str line)
 {
     td_buf_add(&c->text, line);
-    c->is_decorated |= td_str_starts(line, "@triton_heuristics.");
+    c->is_decorated |= td_str_starts(line, TD_HEURISTIC);
     if (c->is_decorated && c->name.size == 0 && td_str_eat(&line, "def "))
         td_buf_add(&c->name, td_str_take(&line, td_is_word));
 }

@@ -84,7 +84,7 @@ td_triton_module td_triton_module_parse(td_arena *arena, td_str text)
     }
     for (td_str line; td_py_next_part(&text, '\n', &line);) {
         td_str rest = line;
-        if (!module.decorator && td_str_eat(&rest, "@triton_heuristics.")) {
+        if (!module.decorator && td_str_eat(&rest, TD_HEURISTIC)) {
             module.decorator = td_py_parse(arena, td_str_trim(td_str_skip(line, 1)));
             module.heuristic = td_str_take(&rest, td_is_word);
         } else if (!td_is_inductors_own_line(td_str_trim_end(line))) {

@@ -1,6 +1,7 @@
 /* Looks for a kernel by its name: where it failed, then in all the code, then in Triton's error. */
 #include "base/text.h"
 #include "model/filter.h"
+#include "pytorch/triton_code.h"
 #include "repro/kernel/case.h"
 
 /* Inductor numbers each use of a kernel that the user wrote, and an error may leave that out. */
@@ -31,7 +32,7 @@ static const td_unit_kernel *kernel_in(const td_unit_code *code, td_str name)
         return exact;
     TD_EACH (kernel, code->kernels)
         if (is_numbered(td_str_of(kernel->name), name) &&
-            td_str_has(kernel->source, "@triton_heuristics.user_autotune"))
+            td_str_has(kernel->source, TD_USER_HEURISTIC))
             return kernel;
     return NULL;
 }
@@ -110,7 +111,7 @@ td_error *td_find_named_kernel(td_arena *arena, td_dig *dig, const td_filter *fi
         if (!out->failure_text.size && names_agree(logged->key, out->name) &&
             (failure || !out->source.size))
             out->failure_text = td_str_of(logged->value);
-    if (out->failure_text.size && !td_str_has(out->source, "@triton_heuristics.")) {
+    if (out->failure_text.size && !td_str_has(out->source, TD_HEURISTIC)) {
         out->source = out->failure_text;
         out->is_triton = true;
     }

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "pytorch/triton_code.h"
+#include "pytorch/wrapper_code.h"
 #include "repro/kernel/case.h"
 
 enum { DEEPEST = 200 };
@@ -104,23 +105,13 @@ static bool define_names_in(tracer *t, td_str expression)
     return true;
 }
 
-/* The position of the sizes among a call's arguments, which the strides follow; or -1. */
-static int layout_position(td_str function)
-{
-    if (td_starts_with_one_of(function, TD_WORDS("empty_strided", "rand_strided")))
-        return 0;
-    if (td_starts_with_one_of(function, TD_WORDS("reinterpret_tensor", "assert_")))
-        return 1;
-    return td_str_is(function, "alloc_from_pool") ? 3 : -1;
-}
-
 static bool find_layout(tracer *t, const td_py *tensor, td_kernel_parameter *out)
 {
     for (int i = 0; tensor && tensor->kind == TD_PY_NAME && i < DEEPEST; i++) {
         const td_py *asserted = td_table_get(&t->layouts, tensor->text);
         tensor = asserted ? asserted : td_table_get(&t->values, tensor->text);
     }
-    int at = tensor ? layout_position(td_py_callee(tensor)) : -1;
+    int at = tensor ? td_layout_position(td_py_callee(tensor)) : -1;
     if (at < 0 || tensor->items.count < (size_t)at + 2)
         return give_up(t, "the size of ", out->argument);
     const td_py *const *items = tensor->items.items + at;
