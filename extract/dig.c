@@ -172,13 +172,15 @@ static td_error *read_model(td_dig *dig)
     for (size_t i = 0; i < TD_COUNT(extractors); i++)
         TD_TRY(run_extractor(dig, extractors[i], &dig->sources));
     TD_TRY(td_merge(dig));
-    if (td_dig_wants(dig, TD_SKIP_ENTRIES)) {
-        if (!td_dig_wants(dig, TD_SKIP_ARTIFACTS) && td_blame_needs_artifacts(&dig->model)) {
-            dig->options.skip &= ~(unsigned)TD_SKIP_ARTIFACTS;
-            return read_model(dig);
-        }
-        TD_TRY(td_blame_ops(dig));
+    /* td_dig_failure() cannot load anything later, so a failure gets now what its blame needs. */
+    unsigned needed = dig->model.failures.count ? TD_SKIP_ENTRIES : 0;
+    if (!td_dig_wants(dig, TD_SKIP_ARTIFACTS) && td_blame_needs_artifacts(&dig->model))
+        needed |= TD_SKIP_ARTIFACTS;
+    if (dig->options.skip & needed) {
+        dig->options.skip &= ~needed;
+        return read_model(dig);
     }
+    TD_TRY(td_blame_ops(dig));
     td_fill_failure_infos(dig);
     return td_checkpoint();
 }

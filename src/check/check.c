@@ -11,6 +11,7 @@ typedef struct {
     const td_dig *dig;
     td_arena arena;
     td_table paths, fx_keys;
+    td_table cache_files;
     td_table half_read; /* The members of archives that could not be read to their end. */
     td_file_problems problems;
 } checker;
@@ -101,6 +102,8 @@ static void index_files(checker *c)
         td_str path = td_str_of(input->source->path);
         td_file_role role = role_of(input);
         td_table_first(&c->arena, &c->paths, path);
+        if (input->format == TD_INPUT_CACHE)
+            td_table_first(&c->arena, &c->cache_files, path);
         if (role == TD_FILE_FX_ENTRY)
             td_table_first(&c->arena, &c->fx_keys, td_path_name(td_path_parent(path)));
         if (role == TD_FILE_TRITON_GROUP && td_is_triton_folder(td_path_name(td_path_parent(path))))
@@ -141,6 +144,14 @@ static void add_archive(checker *c, td_table *reported, const td_warning *warnin
     add(c, archive.data, problem);
 }
 
+/* Reading tells of a cache file's damage only if entries were not skipped. examine() always does.
+ */
+static bool is_examined(const checker *c, const td_warning *warning)
+{
+    return td_is_one_of(td_str_of(warning->code), TD_WORDS("damaged", "checksum", "limit")) &&
+           td_table_find(&c->cache_files, td_str_of(warning->where));
+}
+
 /* Reading has already met the damage of archives and logs. */
 static void add_warnings(checker *c)
 {
@@ -148,7 +159,7 @@ static void add_warnings(checker *c)
     TD_EACH (warning, c->dig->warnings) {
         if (td_same(warning->code, "archive"))
             add_archive(c, &reported, warning);
-        else
+        else if (!is_examined(c, warning))
             add(c, warning->where, (td_problem){warning->code, false, warning->message});
     }
 }

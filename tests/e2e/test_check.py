@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 
 from caches import CODE, KERNEL, CacheCase, blob_of, fx_entry, hash_of
-from support import tar_of, tree
+from support import SAMPLES, tar_of, tree
 from test_inspect import WEIGHTS, saved_legacy, saved_zip
 from test_inspect_containers import zip_of
 from test_inspect_elf import FATBIN, MAGIC, aoti_source, cubin
@@ -50,6 +50,11 @@ class CheckCase(CacheCase):
 
 
 class Errors(CheckCase):
+    def test_damage_is_told_once_beside_the_log_of_a_failure(self):
+        self.write(self.fx, DAMAGE["cut"](self.fx.read_bytes()))
+        problems = self.json("check", "cache", SAMPLES / "failing/trace", status=1)["problems"]
+        self.assertEqual([problem["code"] for problem in problems], ["truncated"])
+
     def test_a_binary_whose_last_blocks_are_zeros(self):
         data = cubin()
         path = self.write("k.cubin", data[:64] + bytes(len(data) - 64))

@@ -24,6 +24,15 @@
 #define TRACEBACK                                                                                  \
     "Traceback (most recent call last):\n  File \"job.py\", line 3, in f\n"                        \
     "torch._inductor.exc.InductorError: KeyError: x\n"
+#define GRAPH_OF_RELU                                                                              \
+    "class G(torch.nn.Module):\n"                                                                  \
+    "\t    def forward(self, x):\n"                                                                \
+    "\t        # File: job.py:9 in f, code: x.relu()\n"                                            \
+    "\t        relu = torch.ops.aten.relu.default(x)\n"                                            \
+    "\t        return (relu,)"
+#define RELU_FAILED                                                                                \
+    "\"fail_type\": \"InductorError\", \"fail_reason\": \"LoweringException: KeyError: x\\n  "     \
+    "target: aten.relu.default\""
 #define KERNEL "k = async_compile.triton('k', '''\n\tx\n\t''')"
 
 typedef struct {
@@ -67,6 +76,10 @@ static merge_case cases[] = {
     {"a trace overrules the console's guess",
      {{"x/a", JOB("10:00:00", 7, "")}, {"b", PRINTED_GRAPH TRACEBACK}},
      "run: 0/0 ok; KeyError in none"},
+    {"a failed op has the line that made it",
+     {{"a", START(NOW, "") TEXT(NOW, "inductor_post_grad_graph", 0, GRAPH_OF_RELU)
+                END(NOW, RELU_FAILED, "")}},
+     "run: 0/0 failed; KeyError in 0/0 from job.py:9 0_0/inductor_post_grad_graph.py"},
     {"a discarded attempt does not take the plain name",
      {{"a", START(NOW, "") TEXT(NOW, "dynamo_output_graph", 0, "one")
                 TEXT(NOW, "dynamo_output_graph", 1, "two") END(NOW, "", "")}},
@@ -97,13 +110,23 @@ static td_error *describe_runs(td_dig *dig, td_buf *out)
     }
 }
 
-static td_error *describe(td_dig *dig, td_buf *out)
+static void describe_failures(const td_dig *dig, td_buf *out)
 {
-    TD_TRY(describe_runs(dig, out));
     const td_failure_info *failure;
-    for (size_t i = 0; (failure = td_dig_failure(dig, i)); i++)
+    for (size_t i = 0; (failure = td_dig_failure(dig, i)); i++) {
         td_buf_printf(out, " %s in %s", failure->type,
                       failure->compile ? failure->compile : "none");
+        if (failure->op_where)
+            td_buf_printf(out, " from %s", failure->op_where);
+    }
+}
+
+static td_error *describe(td_dig *dig, td_buf *out)
+{
+    TD_AUTO(td_buf) failures = {0};
+    describe_failures(dig, &failures); /* First, since the other calls load what was skipped. */
+    TD_TRY(describe_runs(dig, out));
+    td_buf_add(out, td_buf_str(&failures));
     const td_kernel_info *kernel;
     TD_TRY(td_dig_get_kernel(dig, 0, &kernel));
     if (kernel)
