@@ -144,8 +144,7 @@ static void add_archive(checker *c, td_table *reported, const td_warning *warnin
     add(c, archive.data, problem);
 }
 
-/* Reading tells of a cache file's damage only if entries were not skipped. examine() always does.
- */
+/* Reading reports a damaged cache file only if entries were not skipped; examine() always does. */
 static bool is_examined(const checker *c, const td_warning *warning)
 {
     return td_is_one_of(td_str_of(warning->code), TD_WORDS("damaged", "checksum", "limit")) &&
