@@ -2,13 +2,11 @@
 
 #include "base/text.h"
 
-static bool is_separator(char c) { return c == '/' || c == '\\'; }
-
 /* Temporary names and addresses differ between repeats of one error; its words do not. */
 static void add_signature(td_buf *signature, td_str text)
 {
     for (td_str word; td_str_next(&text, " ", &word);)
-        if (!td_str_any(word, is_separator) && !td_str_has(word, "0x"))
+        if (!td_str_any(word, td_is_path_separator) && !td_str_has(word, "0x"))
             td_buf_add(signature, word);
 }
 

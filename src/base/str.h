@@ -97,6 +97,7 @@ static inline bool td_is_lower(char c) { return c >= 'a' && c <= 'z'; }
 static inline bool td_is_hex(char c) { return td_is_digit(c) || (c >= 'a' && c <= 'f'); }
 static inline bool td_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 static inline bool td_is_quote(char c) { return c == '\'' || c == '"'; }
+static inline bool td_is_path_separator(char c) { return c == '/' || c == '\\'; }
 static inline bool td_is_letter(char c) { return td_is_lower(c) || td_is_upper(c); }
 static inline bool td_is_alphanumeric(char c) { return td_is_letter(c) || td_is_digit(c); }
 static inline bool td_is_word(char c) { return td_is_alphanumeric(c) || c == '_'; }

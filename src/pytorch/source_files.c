@@ -30,14 +30,13 @@ static const char *const triton_modules[] = {
 static const char *const prompts[] = {"<stdin>", "<ipython-input-", "<python-input-",
                                       "<cell ",  "<command-",       NULL};
 
-static bool is_separator(char c) { return c == '/' || c == '\\'; }
-static bool is_in_name(char c) { return !is_separator(c); }
+static bool is_in_name(char c) { return !td_is_path_separator(c); }
 
 /* Takes the next folder or file name. A quoted Windows path has two backslashes after each. */
 static inline td_str next_name(td_str *path)
 {
     td_str name = td_str_take(path, is_in_name);
-    td_str_take(path, is_separator);
+    td_str_take(path, td_is_path_separator);
     return name;
 }
 
@@ -86,8 +85,8 @@ bool td_path_matches(td_str path, td_str wanted)
         return false;
     size_t at = 0;
     for (const char *c = wanted.data; c < wanted.data + wanted.size; c++) {
-        if (at < path.size && *c == '/' && is_separator(path.data[at])) {
-            while (at < path.size && is_separator(path.data[at]))
+        if (at < path.size && *c == '/' && td_is_path_separator(path.data[at])) {
+            while (at < path.size && td_is_path_separator(path.data[at]))
                 at++;
         } else if (at == path.size || path.data[at++] != *c) {
             return false;

@@ -28,7 +28,6 @@ static const char *const shared_folders[] = {"cache", "Shared", "Public", NULL};
 /* Of the folders that tools name after the user. */
 static const char *const folder_prefixes[] = {"torchinductor_", "pytest-of-", NULL};
 
-static bool is_separator(char c) { return c == '/' || c == '\\'; }
 static bool is_in_user(char c) { return td_is_in_host(c) || c == '@' || (unsigned char)c >= 0x80; }
 static bool is_in_windows_user(char c) { return is_in_user(c) || c == ' '; }
 
@@ -67,13 +66,13 @@ static void find_user(td_secret_finder *finder, const char *start, td_str rest)
 /* In \"torchinductor_worker_logpath\", a setting, the backslash only escapes a quote. */
 static bool continues_path(td_str rest)
 {
-    return td_str_take(&rest, is_separator).size && !td_is_quote(td_str_at(rest, 0));
+    return td_str_take(&rest, td_is_path_separator).size && !td_is_quote(td_str_at(rest, 0));
 }
 
 static bool eat_shard(td_str *path, sharding kind)
 {
     td_str next = *path, shard = td_str_take(&next, td_is_alphanumeric);
-    if (!td_str_take(&next, is_separator).size || !td_is_letter(td_str_at(next, 0)))
+    if (!td_str_take(&next, td_is_path_separator).size || !td_is_letter(td_str_at(next, 0)))
         return false;
     bool is_initial = shard.size && shard.size <= 2 &&
                       (td_str_equal(td_str_head(next, shard.size), shard) ||
@@ -89,7 +88,8 @@ static bool eat_shard(td_str *path, sharding kind)
 static void find_user_below_root(td_secret_finder *finder, const td_word *word)
 {
     td_str number = word->text, name = td_str_take(&number, td_is_letter), path = word->after;
-    if ((number.size && !td_str_all(number, td_is_digit)) || !td_str_take(&path, is_separator).size)
+    if ((number.size && !td_str_all(number, td_is_digit)) ||
+        !td_str_take(&path, td_is_path_separator).size)
         return;
     for (size_t i = 0; i < TD_COUNT(roots); i++)
         if (td_str_is(name, roots[i].name) &&
@@ -99,7 +99,7 @@ static void find_user_below_root(td_secret_finder *finder, const td_word *word)
 
 void td_find_user_name(td_secret_finder *finder, const td_word *word)
 {
-    bool follows_separator = word->before.size && is_separator(word->text.data[-1]);
+    bool follows_separator = word->before.size && td_is_path_separator(word->text.data[-1]);
     if (!follows_separator && !continues_path(word->after))
         return;
     td_str rest = {word->text.data, word->text.size + word->after.size};
