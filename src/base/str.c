@@ -182,13 +182,8 @@ bool td_str_eat_u64(td_str *s, uint64_t *out)
 
 int td_str_to_index(td_str s)
 {
-    int64_t value = s.size ? 0 : -1;
-    for (size_t i = 0; i < s.size; i++) {
-        value = value * 10 + (s.data[i] - '0');
-        if (!td_is_digit(s.data[i]) || value > INT_MAX)
-            return -1;
-    }
-    return (int)value;
+    uint64_t value;
+    return td_str_eat_u64(&s, &value) && s.size == 0 && value <= INT_MAX ? (int)value : -1;
 }
 
 static double digits_value(td_str digits)
