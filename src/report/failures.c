@@ -98,7 +98,7 @@ void td_report_put_failures(td_report_data *data)
 {
     td_arena *arena = &data->arena;
     const td_overview *o = &data->overview;
-    td_failure_groups groups = td_group_failures(arena, o->errors);
+    td_failure_groups groups = o->error_groups;
     td_report_put_text(data, "verdict",
                        verdict_of(arena, o, groups.count ? groups.items[0]->first : NULL));
     td_report_put_texts(data, "summary", summary_of(arena, o));
