@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/wrap.h"
 #include "model/to_json.h"
+#include "pytorch/source_files.h"
 #include "reduce/describe.h"
 
 enum { OPS_SHOWN = 12, LINES_SHOWN = 6, CODE_WIDTH = TD_LINE_WIDTH - TD_HEADING_WIDTH - 2 };
@@ -18,6 +19,15 @@ static void print_ops(td_out *out, const td_names *ops)
     td_print_section(out, "Ops", td_buf_str(&text));
 }
 
+/* A graph may give an op only its innermost frame, which for a custom op is PyTorch's. */
+static const char *heading_of_lines(const td_blame *blame)
+{
+    TD_EACH (line, blame->lines)
+        if (td_owner_of_place(line->where) != TD_OWNER_PYTORCH)
+            return "Your code";
+    return "In PyTorch";
+}
+
 static void print_lines(td_out *out, const td_blame *blame)
 {
     if (blame->lines.count == 0)
@@ -25,7 +35,7 @@ static void print_lines(td_out *out, const td_blame *blame)
     size_t shown = td_out_rows(out, blame->lines.count, LINES_SHOWN);
     for (size_t i = 0; i < shown; i++) {
         const td_blamed_line *line = &blame->lines.items[i];
-        td_print_section(out, i ? "" : "Your code",
+        td_print_section(out, i ? "" : heading_of_lines(blame),
                          td_str_of(td_describe_line(&out->scratch, line)));
         if (line->code)
             td_print_styled(out, TD_DIM, "%*s%s\n", TD_HEADING_WIDTH + 2, "",

@@ -55,6 +55,14 @@ class Command(Reducing):
             done.stdout.decode(), r"(?s)NOT in a\s+new.*no source line.*None was found"
         )
 
+    def test_pytorchs_own_lines_are_not_called_the_users(self):
+        inside = {"where": "torch/_library/custom_ops.py:681"}
+        said = self.reduce(succeeding(lines=[inside])).stdout.decode()
+        self.assertRegex(said, r"\nIn PyTorch +torch/_library")
+        self.assertNotIn("Your code", said)
+        said = self.reduce(succeeding(lines=FIRST["lines"]), "-f").stdout.decode()
+        self.assertRegex(said, r"\nYour code +model.py:9")
+
     def test_tritons_error_is_told_by_its_cause(self):
         python = succeeding(error="CompilationError: at 1:0:")
         options = "--no-gpu", "--python", python, "-o", "small.py"
