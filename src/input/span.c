@@ -72,7 +72,7 @@ static void close_file(td_window *window)
 void td_window_cleanup(td_window *window)
 {
     close_file(window);
-    free(window->data);
+    free(window->memory);
     *window = (td_window){0};
 }
 
@@ -127,16 +127,27 @@ static td_error *extend(td_window *window, td_span more)
     return NULL;
 }
 
+/* An AMD EPYC copies five times slower if the target lies 1 to 31 bytes further into its page than
+ * the source, and a large block from malloc() starts 16 bytes into one. */
+enum { PAGE = 4096, SLOW_LEAD = 32 };
+
+static char *place_for(char *memory, uint64_t offset)
+{
+    char *later = memory + SLOW_LEAD;
+    return ((uintptr_t)later - offset) % PAGE < SLOW_LEAD ? memory : later;
+}
+
 static td_error *refill(td_window *window, td_span span)
 {
     window->held = (td_span){span.file, span.offset, 0};
     if (span.size > window->capacity) {
         /* A reader of long stretches often wants a little more, and then goes back over it all. */
         size_t capacity = (size_t)span.size + (span.size > READ_SIZE ? READ_SIZE : 0);
-        free(window->data);
-        window->data = td_realloc(NULL, capacity);
-        window->capacity = window->data ? capacity : 0;
+        free(window->memory);
+        window->memory = td_realloc(NULL, capacity + SLOW_LEAD);
+        window->capacity = window->memory ? capacity : 0;
     }
+    window->data = window->memory ? place_for(window->memory, span.offset) : NULL;
     return window->data ? extend(window, span) : td_error_no_memory();
 }
 

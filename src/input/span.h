@@ -52,7 +52,8 @@ static inline td_span td_spool_since(const td_file *spool, uint64_t start)
 /* One thread's buffered view of spans. Zero is an empty window. */
 typedef struct {
     td_span held;
-    char *data;
+    char *memory;
+    char *data; /* In `memory`, with `capacity` bytes of room. */
     size_t capacity;
     const td_file *open_file;
     int fd;

@@ -56,6 +56,27 @@ static void a_spool_reads_back_across_memory_and_disk(void **state)
     assert_int_equal(strspn(td_buf_cstr(&text), "\n"), text.size);
 }
 
+static void a_window_avoids_the_slow_places_at_every_offset(void **state)
+{
+    (void)state;
+    enum { PAGE = 4096, SIZE = 100 };
+    td_file spool = {0};
+    TD_AUTO(td_window) window = {0};
+    TD_AUTO(td_buf) text = {0};
+    for (int i = 0; text.size < PAGE + SIZE; i++)
+        td_buf_printf(&text, "%d ", i);
+    td_span all;
+    assert_code(td_spool_add(&spool, td_buf_str(&text), &all), TD_OK);
+    /* Backwards, so that no read finds its bytes held. */
+    for (size_t at = PAGE; at-- > 0;) {
+        td_str bytes;
+        assert_code(td_window_whole(&window, td_span_part(all, at, SIZE), &bytes), TD_OK);
+        assert_memory_equal(bytes.data, text.data + at, SIZE);
+        assert_not_in_range(((uintptr_t)bytes.data - at) % PAGE, 1, 31);
+    }
+    td_spool_close(&spool);
+}
+
 static void too_much_text_is_refused_unread(void **state)
 {
     (void)state;
@@ -70,6 +91,7 @@ int main(void)
     int failed = 0;
     RUN_TABLE(failed, test_content, content_cases);
     RUN_TESTS(failed, cmocka_unit_test(a_spool_reads_back_across_memory_and_disk),
+              cmocka_unit_test(a_window_avoids_the_slow_places_at_every_offset),
               cmocka_unit_test(too_much_text_is_refused_unread));
     return failed;
 }
